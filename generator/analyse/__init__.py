@@ -1,0 +1,1 @@
+"""Stage 4: pure functions over unredacted traces and results."""

@@ -1,0 +1,1 @@
+"""Stage 2: each vendor's attributes become one vocabulary."""

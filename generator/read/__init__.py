@@ -1,0 +1,1 @@
+"""Stage 1: files become raw spans and results."""

@@ -1,0 +1,1 @@
+"""Stage 6: views become files' bytes."""

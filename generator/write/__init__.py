@@ -1,0 +1,1 @@
+"""Stage 7: files are staged, then swapped in."""

@@ -1,0 +1,1 @@
+"""CSS and browser JavaScript."""
