@@ -1,0 +1,102 @@
+"""Results in CSV, as spreadsheets save them. The header says whose rows they are."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from ...model.problems import Problem
+from ..faults import bad_record
+from ..format import Item, Origin, RowsFormat, Unreadable
+from ..text import decode_text
+from . import native
+from .columns import column_name
+from .entries import Row
+
+NAME = "CSV results"
+
+_FORMATS: tuple[RowsFormat, ...] = (native,)
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_LINES = 50
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    line: int
+    delimiter: str
+    cells: list[str]
+    format: RowsFormat
+
+
+def recognises(head: bytes) -> bool:
+    whole_lines = head[: head.rfind(b"\n") // 4 * 4] if len(head) >= 2**16 else head
+    return _find_header(_lines(whole_lines)) is not None
+
+
+def read(data: bytes, origin: Origin) -> Iterator[Item]:
+    lines = _lines(data)
+    header = _find_header(lines)
+    if header is None:
+        raise Unreadable("The table has no header that names a case_id column")
+    csv.field_size_limit(max(len(data), csv.field_size_limit()))
+    rows = list(_rows(lines, header))
+    yield from (row for row in rows if isinstance(row, Problem))
+    yield from header.format.read((row for row in rows if not isinstance(row, Problem)), origin)
+
+
+def _lines(data: bytes) -> Iterator[str]:
+    return io.StringIO(decode_text(data), newline=None)
+
+
+def _find_header(lines: Iterator[str]) -> _Header | None:
+    """The first line that a format knows. Any above it are titles, notes or Excel's `sep=`."""
+    for number, line in enumerate(islice(lines, _MOST_TITLE_LINES), 1):
+        headers = [
+            _Header(number, delimiter, cells, rows_format)
+            for delimiter in _DELIMITERS
+            for cells in csv.reader([line[: 2**16]], delimiter=delimiter, skipinitialspace=True)
+            for rows_format in _FORMATS
+            if rows_format.recognises(dict.fromkeys(cells, ""))
+        ]
+        if headers:
+            return max(headers, key=lambda header: len(header.cells))
+    return None
+
+
+def _rows(lines: Iterator[str], header: _Header) -> Iterator[Row | Problem]:
+    names = _names(header)
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    while True:
+        line = header.line + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield _bad_row("A row has a stray quote", str(error), line)
+            continue
+        if "".join(cells[len(names) :]).strip():
+            counts = f"{len(cells)} cells under {len(names)} names"
+            yield _bad_row("A row is wider than the header", counts, line)
+        elif "".join(cells).strip() and cells != header.cells:
+            cells += [""] * (len(names) - len(cells))
+            yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+
+
+def _bad_row(message: str, detail: str, line: int) -> Problem:
+    advice = "Put quotes around a cell that holds the separator, and double the quotes in it."
+    return bad_record(Unreadable(message, detail, advice, line))
+
+
+def _names(header: _Header) -> list[str]:
+    """The columns' names. The row numbers that pandas and R put first get none."""
+    names = [column_name(cell) for cell in header.cells]
+    while not names[-1]:
+        names.pop()
+    names = [name or f"column_{place}" for place, name in enumerate(names, 1)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        advice = "Rename or remove one of them."
+        raise Unreadable("Two columns have the same name", repeated[0], advice, header.line)
+    return ["" if name in ("column_1", "unnamed:_0") else name for name in names]
