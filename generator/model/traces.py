@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from .spans import Span
 
+ROUNDING_NS = 1_000_000
+"""Some SDKs round times to milliseconds, so a difference up to this one means nothing."""
+
 Flaw = Literal[
     "missing_parent",
     "extra_root",
@@ -46,7 +49,7 @@ class Node(Struct, gc=False):
 
     # Why this span is left out of the totals, in our own words; empty if it is not.
     uncounted: str = ""
-    cost: Cost | None = None  # Its own. None is unknown, or nothing to pay for; never zero.
+    cost: Cost | None = None  # Its own. None is unknown, or nothing to pay for.
     unpriced: bool = False  # A counted call whose cost is unknown.
 
     # This span and all below it, counting each call once.

@@ -1,0 +1,193 @@
+"""Two traces of one case, aligned span by span. Ids and timing jitter are not differences."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..model.content import Content, Message
+from ..model.spans import Span
+from ..model.traces import Node
+from ..normalise import Vocabulary
+
+Aspect = Literal[
+    "status", "decision", "finish", "documents", "arguments", "output",
+    "input", "model", "version", "tokens", "cost", "time",
+]  # fmt: skip
+Pair = tuple[Node | None, Node | None]
+
+# What the agent did, as against how it was set up and what that cost.
+_BEHAVIOUR: set[Aspect] = {"status", "decision", "finish", "documents", "arguments", "output"}
+
+# A change in time counts only if it is both this many times and this long.
+JITTER_FACTOR = 2
+JITTER_NS = 500_000_000
+
+
+class Change(Struct, gc=False):
+    aspect: Aspect
+    before: Any
+    after: Any
+
+
+class Step(Struct, gc=False):
+    before: Node | None
+    after: Node | None
+    depth: int
+    changes: list[Change]
+
+
+def diff(before: Sequence[Node], after: Sequence[Node], vocabulary: Vocabulary) -> list[Step]:
+    """Each side is a trace or a subtree. The steps are in pre-order and hold every span once."""
+    ours, theirs = _children(before), _children(after)
+    steps: list[Step] = []
+    pending = [(pair, 0) for pair in reversed(_align(ours[None], theirs[None], vocabulary))]
+    while pending:
+        (old, new), depth = pending.pop()
+        steps.append(Step(old, new, depth, _changes(old, new, vocabulary) if old and new else []))
+        old_children = ours.get(old.index, []) if old else []
+        new_children = theirs.get(new.index, []) if new else []
+        if old_children or new_children:
+            pairs = _align(old_children, new_children, vocabulary)
+            pending += [(pair, depth + 1) for pair in reversed(pairs)]
+    return steps
+
+
+def first_divergence(steps: Sequence[Step]) -> Step | None:
+    """A parent ends after its children, so their differences come before its own."""
+    changed = [s for s in steps if any(change.aspect in _BEHAVIOUR for change in s.changes)]
+    changed += [step for step in steps if not (step.before and step.after)]
+    place = {id(step): index for index, step in enumerate(steps)}
+
+    def is_consequence(step: Step) -> bool:
+        node = step.before and step.after
+        return bool(node and node.stop > node.index + 1 and node.span.kind != "tool")
+
+    return min(changed, key=lambda step: (is_consequence(step), place[id(step)]), default=None)
+
+
+def opcodes(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Any]:
+    """Like difflib's, but never quadratic on long runs of equal items."""
+    from rapidfuzz.distance import Indel
+
+    codes: dict[Hashable, int] = {}  # Numbering the items keeps hash seeds out of the result.
+    sides = [[codes.setdefault(item, len(codes)) for item in side] for side in (before, after)]
+    return Indel.opcodes(*sides).as_list()
+
+
+def _children(nodes: Sequence[Node]) -> dict[int | None, list[Node]]:
+    children: dict[int | None, list[Node]] = {}
+    for node in nodes:
+        children.setdefault(None if node.depth == nodes[0].depth else node.parent, []).append(node)
+    return children
+
+
+def _role(span: Span) -> tuple[str, str]:
+    """A model call is the same step whichever model served it."""
+    return span.kind, "" if span.kind == "model" else span.name
+
+
+def _align(before: list[Node], after: list[Node], vocabulary: Vocabulary) -> list[Pair]:
+    """Steps that were given the same input anchor the alignment; roles align the gaps."""
+    if len(before) == len(after) == 1 and before[0].span.kind == after[0].span.kind != "tool":
+        return [(before[0], after[0])]
+    old, old_keys = _in_settled_order(before, vocabulary)
+    new, new_keys = _in_settled_order(after, vocabulary)
+    pairs: list[Pair] = []
+    for anchored, olds, news in _stretches(old_keys, new_keys):
+        if anchored:
+            pairs += zip(old[olds], new[news], strict=True)
+            continue
+        roles = [[key[0] for key in keys] for keys in (old_keys[olds], new_keys[news])]
+        old_gap, new_gap = old[olds], new[news]
+        for same, ours, theirs in _stretches(*roles):
+            if same:
+                pairs += zip(old_gap[ours], new_gap[theirs], strict=True)
+            else:
+                pairs += [(node, None) for node in old_gap[ours]]
+                pairs += [(None, node) for node in new_gap[theirs]]
+    return pairs
+
+
+def _stretches(
+    before: Sequence[Hashable], after: Sequence[Hashable]
+) -> Iterator[tuple[bool, slice, slice]]:
+    """Runs of equal items, and the gaps between them."""
+    old = new = 0
+    for tag, old_start, old_stop, new_start, new_stop in opcodes(before, after):
+        if tag == "equal":
+            if (old, new) != (old_start, new_start):
+                yield False, slice(old, old_start), slice(new, new_start)
+            yield True, slice(old_start, old_stop), slice(new_start, new_stop)
+            old, new = old_stop, new_stop
+    if (old, new) != (len(before), len(after)):
+        yield False, slice(old, None), slice(new, None)
+
+
+def _in_settled_order(
+    siblings: list[Node], vocabulary: Vocabulary
+) -> tuple[list[Node], list[tuple[tuple[str, str], str]]]:
+    """Which of two parallel calls started first is jitter, so those are put in one order."""
+    placed, wave, wave_end = [], 0, 0
+    for node in siblings:
+        span = node.span
+        if span.start_ns is None or span.start_ns >= wave_end:
+            wave += 1
+        wave_end = max(wave_end, span.end_ns or 0)
+        placed.append((wave, (_role(span), vocabulary.fingerprint(span)[0]), node.index, node))
+    placed.sort()
+    return [each[3] for each in placed], [each[1] for each in placed]
+
+
+def _changes(old: Node, new: Node, vocabulary: Vocabulary) -> list[Change]:
+    before, after = _settings(old), _settings(new)
+    changes = [Change(key, was, after[key]) for key, was in before.items() if was != after[key]]
+    if vocabulary.fingerprint(old.span) != vocabulary.fingerprint(new.span):
+        before, after = (_said(n.span, vocabulary.content(n.span)) for n in (old, new))
+        changes += [Change(key, was, after[key]) for key, was in before.items() if was != after[key]]
+    took, takes = _time(old.span), _time(new.span)
+    if took is not None and takes is not None:
+        shorter, longer = sorted((took, takes))
+        if longer - shorter > JITTER_NS and longer > shorter * JITTER_FACTOR:
+            changes.append(Change("time", took, takes))
+    return changes
+
+
+def _settings(node: Node) -> dict[Aspect, Any]:
+    span, facts = node.span, node.span.facts
+    return {
+        "status": "ok" if span.status == "unset" else span.status,
+        "decision": facts.get("policy_decision") or facts.get("approval_result"),
+        "finish": span.finish,
+        "model": facts.get("model"),
+        "version": facts.get("prompt_version")
+        or facts.get("tool_version")
+        or facts.get("policy_version")
+        or facts.get("agent_version"),
+        "tokens": (span.usage.input, span.usage.output) if span.usage else None,
+        "cost": node.cost.usd if node.cost else None,
+    }
+
+
+def _said(span: Span, content: Content) -> dict[Aspect, Any]:
+    """Of a model's input, only what is new: its history has been compared already."""
+    messages = content.input_messages
+    answered = max((i for i, m in enumerate(messages) if m.role == "assistant"), default=-1)
+    given = _text(messages[answered + 1 :]) or content.input
+    named = [document.id for document in content.documents if document.id]
+    output = _text(content.output_messages) or content.output
+    return {
+        "documents": named,
+        "arguments": given if span.kind in ("tool", "retrieval") else "",
+        "input": "" if span.kind in ("tool", "retrieval") else given,
+        "output": "" if named else "\n".join(d.text for d in content.documents) or output,
+    }
+
+
+def _text(messages: Sequence[Message]) -> str:
+    parts = (part for message in messages for part in message.parts if part.type != "image")
+    return "\n".join([f"{part.name} {part.text}" if part.name else part.text for part in parts])
+
+
+def _time(span: Span) -> int | None:
+    return None if span.start_ns is None or span.end_ns is None else span.end_ns - span.start_ns

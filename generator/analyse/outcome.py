@@ -1,0 +1,87 @@
+"""What a trace says about one result: findings, signals, cost and versions."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..model.results import Result
+from ..model.runs import Outcome, Signal, SpanRef, Version
+from ..model.traces import Node
+from ..normalise import Vocabulary
+from .evidence import Case, weigh_evidence
+from .findings import findings, unrecovered
+from .totals import totals
+
+LOOP_CALLS = 3
+
+
+def outcome(result: Result, nodes: Sequence[Node], vocabulary: Vocabulary) -> Outcome:
+    """`nodes` is the result's trace or subtree, and empty if it has none."""
+    case = Case(result, nodes, vocabulary.content)
+    evidence = weigh_evidence(case)
+    signals = {signal: SpanRef.to(node) for signal, node in signals_in(case.nodes, vocabulary)}
+    found = Outcome(
+        findings=findings(case, evidence) if result.verdict in ("failed", "errored") else (),
+        signals={**signals},
+    )
+    if evidence and evidence.state == "missing":
+        found.signals["retrieval_miss"] = SpanRef.to(evidence.node) if evidence.node else None
+    if nodes:
+        found.root = SpanRef.to(nodes[0])
+        found.totals = totals(nodes)
+        found.duration_ns = duration_of(nodes)
+        found.versions = frozenset(v for node in nodes for v in versions_of(node))
+    return found
+
+
+def signals_in(nodes: Sequence[Node], vocabulary: Vocabulary) -> Iterator[tuple[Signal, Node]]:
+    """Things worth a look whatever the verdict, each with the span that shows it best."""
+    calls = [node for node in nodes if not node.uncounted and node.span.kind != "other"]
+    if cut := [n for n in calls if n.span.finish == "length" and n.span.kind == "model"]:
+        yield "truncated", cut[-1]
+    if denied := [node for node in nodes if node.span.status == "denied"]:
+        yield "denied", denied[0]
+    if failed := [node for node in nodes if node.span.status == "error"]:
+        retriable = [node for node in calls if node.span.kind in ("model", "tool", "retrieval")]
+        lasting = unrecovered(retriable)
+        recovered = [node for node in retriable if node.span.status == "error"]
+        if recovered and not lasting:
+            yield "recovered", recovered[0]
+        if lasting or not recovered or nodes[0].span.status == "error":
+            yield "error", lasting[-1] if lasting else max(failed, key=lambda node: node.depth)
+    if looping := _third_repeat([n for n in calls if n.span.kind == "tool"], vocabulary):
+        yield "loop", looping
+
+
+def _third_repeat(tools: Sequence[Node], vocabulary: Vocabulary) -> Node | None:
+    if len(tools) < LOOP_CALLS:
+        return None
+    made: Counter[tuple[str, str]] = Counter()
+    for node in tools:
+        span = node.span
+        arguments = span.facts.get("tool_arguments_hash") or vocabulary.fingerprint(span)[0]
+        if arguments and span.status != "error":  # Trying again after an error is a retry.
+            call = (span.facts.get("tool_name", span.name), arguments)
+            made[call] += 1
+            if made[call] == LOOP_CALLS:
+                return node
+    return None
+
+
+def duration_of(nodes: Sequence[Node]) -> int | None:
+    starts = [node.span.start_ns for node in nodes if node.span.start_ns is not None]
+    ends = [node.span.end_ns for node in nodes if node.span.end_ns is not None]
+    return max(0, max(ends) - min(starts)) if starts and ends else None
+
+
+def versions_of(node: Node) -> Iterator[Version]:
+    facts = node.span.facts
+    if node.span.kind == "model" and "model" in facts:
+        yield Version("model", "", facts["model"])
+    if "prompt_version" in facts:
+        yield Version("prompt", "", facts["prompt_version"])
+    if "tool_version" in facts:
+        yield Version("tool", facts.get("tool_name", ""), facts["tool_version"])
+    if "agent_version" in facts:
+        yield Version("agent", facts.get("agent_name", ""), facts["agent_version"])
+    if "policy_version" in facts:
+        yield Version("policy", "", facts["policy_version"])

@@ -1,0 +1,94 @@
+"""Everything that was read becomes one dataset: joined, selected and cross-referenced."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+
+from ..model.dataset import Dataset, Entry
+from ..model.problems import Problem, SpansiteError
+from ..model.results import Result
+from ..model.runs import Attempt
+from .entries import unite
+from .join import join
+from .runs import add_span_scores, choose_baseline, gather_runs, without_repeated_files
+from .selection import Selection
+
+T = TypeVar("T")
+
+
+class Haul(Struct):
+    """What one piece of one file held."""
+
+    entries: list[Entry]
+    results: list[Result]
+    span_scores: list[Result]
+    problems: list[Problem]
+
+
+def assemble(
+    hauls: Sequence[Haul], files: int, selection: Selection, baseline: str | None
+) -> Dataset:
+    every_trace = unite(entry for haul in hauls for entry in haul.entries)
+    results = without_repeated_files(result for haul in hauls for result in haul.results)
+    span_scores = (result for haul in hauls for result in haul.span_scores)
+    # Join before selecting, or one tenant's result could settle on another's trace.
+    every_attempt = add_span_scores(join(results, every_trace), join(span_scores, every_trace))
+
+    traces, attempts = every_trace, every_attempt
+    if selection:
+        traces = {id_: entry for id_, entry in traces.items() if selection.admits(entry)}
+        attempts = [attempt for attempt in attempts if attempt.trace_id in traces]
+        if not traces:
+            raise SpansiteError(f"None of the {len(every_trace):,} traces matches the selection.")
+
+    runs = gather_runs(attempts, traces)
+    attempts = [attempt for run in runs for attempt in run.attempts]
+    sessions = _by(traces.values(), lambda entry: entry.session_id)
+    crossings = sorted({crossing for entry in traces.values() for crossing in entry.crossings})
+    problems = [problem for haul in hauls for problem in haul.problems]
+    return Dataset(
+        traces=traces,
+        runs=runs,
+        baseline=choose_baseline(runs, baseline),
+        cases=_by(attempts, lambda attempt: attempt.result.case_id),
+        attempts_on=_by(attempts, lambda attempt: attempt.trace_id),
+        conversations={
+            session: [entry.id for entry in entries]
+            for session, entries in sessions.items()
+            if len(entries) > 1
+        },
+        crossings_into=_by(crossings, lambda crossing: crossing.to_trace),
+        problems=problems + list(_join_problems(attempts) if traces else ()),
+        files=files,
+        is_selection=bool(selection),
+        traces_left_out=len(every_trace) - len(traces),
+        results_left_out=len(every_attempt) - len(attempts),
+    )
+
+
+def _by(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    groups.pop("", None)
+    return groups
+
+
+_UNLINKED = {
+    "unmatched": (
+        "A result names a trace that is not in the input",
+        "Add the trace files, and flush the exporter before the eval exits.",
+    ),
+    "ambiguous": (
+        "A result's ids fit more than one trace, so it is linked to none",
+        "Give each execution its own id, and set it on the root span.",
+    ),
+}
+
+
+def _join_problems(attempts: Iterable[Attempt]) -> Iterator[Problem]:
+    for attempt in attempts:
+        if attempt.unlinked:
+            message, advice = _UNLINKED[attempt.unlinked]
+            yield Problem(f"{attempt.unlinked}_result", message, advice, path=attempt.result.path)

@@ -1,0 +1,105 @@
+"""Results are gathered into runs, which are put in order and given names of their own."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ..model.dataset import Entry
+from ..model.problems import SpansiteError
+from ..model.results import Result
+from ..model.runs import Attempt, Run
+from ..settings import nearest
+
+
+def without_repeated_files(results: Iterable[Result]) -> list[Result]:
+    """A file that says exactly what another said, such as its compressed copy, adds nothing."""
+    by_file: dict[str, list[Result]] = {}
+    for result in results:
+        by_file.setdefault(result.path, []).append(result)
+    kept: list[Result] = []
+    alike: dict[tuple[str, str, int], list[list[Result]]] = {}
+    for held in by_file.values():
+        others = alike.setdefault((held[0].run, held[0].case_id, len(held)), [])
+        if not any(_same_results(held, other) for other in others):
+            others.append(held)
+            kept += held
+    return kept
+
+
+def _same_results(ours: Sequence[Result], theirs: Sequence[Result]) -> bool:
+    return all(replace(a, path=b.path) == b for a, b in zip(ours, theirs, strict=True))
+
+
+def add_span_scores(attempts: Sequence[Attempt], scored: Iterable[Attempt]) -> list[Attempt]:
+    """Scores that ride on spans go to the result of their trace, or else make a run of their own."""
+    on_trace: dict[str, list[Attempt]] = {}
+    for attempt in attempts:
+        on_trace.setdefault(attempt.trace_id, []).append(attempt)
+    alone: dict[tuple[str, str], Attempt] = {}
+    for attempt in scored:
+        owners = on_trace.get(attempt.trace_id)
+        if owners is None:
+            owners = [alone.setdefault((attempt.trace_id, attempt.span_id), attempt)]
+        if len(owners) == 1:  # In a trace that many results share, they hold their own scores.
+            result = owners[0].result
+            result.scores = attempt.result.scores | result.scores
+    return [*attempts, *(alone[key] for key in sorted(alone))]
+
+
+def gather_runs(attempts: Iterable[Attempt], traces: Mapping[str, Entry]) -> list[Run]:
+    runs: dict[tuple[object, ...], Run] = {}
+    folders: dict[str, Path] = {}
+    for attempt in attempts:
+        result = attempt.result
+        if result.path not in folders:
+            folders[result.path] = Path(result.path).resolve().parent
+        key = (result.run, result.tool, result.run_key, folders[result.path])
+        if key not in runs:
+            runs[key] = Run(result.run, [], result.run_is_content)
+        runs[key].attempts.append(attempt)
+
+    ordered = _by_start(list(runs.values()), traces)
+    _name_apart(ordered)
+    for number, run in enumerate(ordered):
+        for place, attempt in enumerate(run.attempts):
+            attempt.run, attempt.place = number, place
+    return ordered
+
+
+def _by_start(runs: list[Run], traces: Mapping[str, Entry]) -> list[Run]:
+    """Runs whose start is known trade places among themselves; the rest stay as met."""
+
+    def start(run: Run) -> int:
+        stated = (attempt.result.started_ns for attempt in run.attempts)
+        traced = (traces[a.trace_id].start_ns for a in run.attempts if a.trace_id)
+        return min(filter(None, stated), default=0) or min(filter(None, traced), default=0)
+
+    starts = {run: start(run) for run in runs}
+    dated = iter(sorted((run for run in runs if starts[run]), key=starts.__getitem__))
+    return [next(dated) if starts[run] else run for run in runs]
+
+
+def _name_apart(runs: Sequence[Run]) -> None:
+    """Namesakes are numbered: their folders would tell them apart, but are local paths."""
+    taken = {run.name for run in runs}
+    met: Counter[str] = Counter()
+    for run in runs:
+        name = run.name
+        met[name] += 1
+        if met[name] > 1:
+            while (numbered := f"{name} ({met[name]})") in taken:
+                met[name] += 1
+            run.name = numbered
+
+
+def choose_baseline(runs: Sequence[Run], wanted: str | None) -> Run | None:
+    by_name = {run.name: run for run in runs}
+    if wanted is None:
+        return by_name.get("baseline", runs[0] if runs else None)
+    if wanted not in by_name:
+        names = [run.name for run in runs if not run.name_is_content]
+        advice = nearest(wanted, names) if names else "The input holds no named run."
+        raise SpansiteError(f"There is no run named {wanted!r} to be the baseline. {advice}")
+    return by_name[wanted]
