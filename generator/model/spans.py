@@ -128,3 +128,4 @@ class Span(RawSpan, gc=False):
     facts: Facts = {}
     usage: Usage | None = None
     finish: Finish = ""
+    recorded_error: bool = False  # The producer said "error", whatever `status` has become.

@@ -1,1 +1,97 @@
-"""Stage 2: each vendor's attributes become one vocabulary."""
+"""Normalise: from each vendor's attribute names to spansite's own fields, by one table."""
+
+from collections.abc import Mapping, Sequence
+
+from ..model.content import Content, Part
+from ..model.results import Result
+from ..model.spans import RawSpan, Span
+from . import content, expected, scores
+from .index import Index, canonical
+from .meanings import CONVENTIONS_PREFIX
+from .scores import Score
+from .spans import Normaliser
+from .values import is_safe, to_text
+from .vocabulary import FIELDS
+
+__all__ = ["Score", "Vocabulary"]
+
+
+class Vocabulary:
+    """All that other stages may know of attribute names. It caches, so build one a process.
+
+    Methods that take a `kind` also know the bare names of that kind of span, such as `decision`.
+    """
+
+    def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
+        self._index = Index(names)
+        self.normalise = Normaliser(self._index).normalise
+
+    def content(self, span: Span) -> Content:
+        return content.content_of(self._index, span)
+
+    def fingerprint(self, span: Span) -> tuple[str, str]:
+        """The span's input and output as recorded, unparsed. It is content: never publish it."""
+        return content.fingerprint(self._index, span)
+
+    def asked_tools(self, span: Span) -> tuple[Part, ...]:
+        """The tool calls in a model's answer."""
+        return content.asked_tools(self._index, span)
+
+    def formatted_name(self, span: RawSpan) -> str:
+        """The span's name with its template filled in, if it has one. It is content."""
+        name = self._text(span, "formatted_name")
+        return "" if name == span.name else name
+
+    def execution_id(self, raw: RawSpan) -> str:
+        return self._text(raw, "execution_id")
+
+    def session_id(self, raw: RawSpan) -> str:
+        return self._text(raw, "session_id")
+
+    def scores(self, raw: RawSpan) -> list[Score]:
+        return scores.scores_of(self._index, raw)
+
+    def results_on(self, spans: Sequence[RawSpan]) -> list[Result]:
+        """One result for each judged span among the spans of one or more whole traces."""
+        return scores.results_on(self._index, spans)
+
+    def missing(self, span: Span) -> tuple[int, tuple[str, ...]]:
+        """How many attributes the audit expects of `span`, and the names of the absent ones."""
+        return expected.missing(self._index, span)
+
+    def publishable(self, key: str, value: object, kind: str = "") -> bool:
+        """Whether a default build may show this attribute."""
+        name = self._index.name_of(key, kind)
+        return name is not None and is_safe(value, FIELDS[name.field].safe)
+
+    @staticmethod
+    def publishable_fact(field: str, value: object) -> bool:
+        """Whether a default build may show this entry of `Span.facts`."""
+        return is_safe(value, FIELDS[field].safe)
+
+    def field_of(self, key: str, kind: str = "") -> str | None:
+        name = self._index.name_of(key, kind)
+        return name.field if name else None
+
+    def is_content_key(self, key: str, kind: str = "") -> bool:
+        name = self._index.name_of(key, kind)
+        return name is not None and FIELDS[name.field].type == "content"
+
+    def deprecated(self, key: str) -> str | None:
+        """The name that replaced `key`, if one has."""
+        name = self._index.name_of(key, "")
+        return canonical(name.field) if name and name.deprecated else None
+
+    def unknown_gen_ai(self, key: str) -> bool:
+        """Whether `key` is under the GenAI conventions' prefix but not in the vocabulary."""
+        if not key.startswith(CONVENTIONS_PREFIX):
+            return False
+        name = self._index.name_of(key, "")
+        return name is None
+
+    def _text(self, span: RawSpan, field: str) -> str:
+        for attributes in (span.attributes, span.resource):
+            for source in self._index.plan(tuple(attributes)).sources.get(field, ()):
+                if text := to_text(attributes[source.keys[0]]):
+                    return text
+        return ""

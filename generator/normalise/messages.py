@@ -1,0 +1,151 @@
+"""Conversations, from the message shapes of the conventions, the providers and the frameworks.
+
+The shapes overlap so much that one tolerant reading serves all of them.
+"""
+
+from itertools import groupby
+from typing import Any, Literal
+
+from ..model.content import Message, Part
+from .parts import first, parts_of, tool_call, tool_result
+from .values import decoded
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+_ROLES: dict[str, Role] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "human": "user",
+    "assistant": "assistant",
+    "ai": "assistant",
+    "model": "assistant",
+    "chatbot": "assistant",
+    "tool": "tool",
+    "function": "tool",
+    "tool-call": "assistant",
+    "tool-response": "tool",
+}
+# Where a request or a response keeps its instructions, and its messages.
+_INSTRUCTIONS = ("system", "instructions", "system_instruction", "systemInstruction")
+_HOLDERS = ("messages", "contents", "choices", "candidates", "generations", "message", "kwargs")
+_LOOSE_HOLDERS = ("input", "prompt", "output", "completion", "response")
+# Items of OpenAI's Responses API, which stand among messages but have no role.
+_ITEMS = frozenset({"function_call", "function_call_output", "reasoning"})
+
+
+def messages_in(value: Any, role: Role, loose: bool) -> tuple[Message, ...]:
+    """The messages in `value`, giving `role` to any that state none.
+
+    With `loose`, the value is known to be a prompt or an answer, so bare text and parts count.
+    Otherwise it must hold messages and nothing else, or the result is empty.
+    """
+    said: list[tuple[Role, list[Part]]] = []
+    joins_last = False
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if type(item) is list and not _is_pair(item):
+            pending += reversed(item)
+            continue
+        if type(item) is list:
+            item = {"role": item[0], "content": item[1]}
+        if type(item) is dict:
+            if stated := _role(item):
+                parts = _message_parts(item, stated)
+                if joins_last and stated == said[-1][0] == "assistant":
+                    said[-1][1].extend(parts)
+                else:
+                    said.append((stated, parts))
+                joins_last = False
+                continue
+            if inner := _unwrap(item, loose):
+                pending += reversed(inner)
+                continue
+        is_item = type(item) is dict and first(item, "type") in _ITEMS
+        if not (loose or is_item):
+            return ()
+        speaker: Role = "assistant" if is_item else role
+        if said and said[-1][0] == speaker and (joins_last or is_item):
+            said[-1][1].extend(parts_of(item))
+        else:
+            said.append((speaker, parts_of(item)))
+        joins_last = True
+    return tuple(message for speaker, parts in said for message in _split(speaker, parts))
+
+
+def _is_pair(item: list[Any]) -> bool:
+    """LangChain's shorthand, `["user", "Hello"]`."""
+    return len(item) == 2 and type(item[0]) is str and item[0] in _ROLES
+
+
+def _role(item: dict[str, Any]) -> Role | None:
+    if stated := first(item, "role"):
+        # An agent's own name sometimes stands as the role of what it says.
+        return _ROLES.get(stated) or _ROLES.get(stated.rpartition(".")[2].lower(), "assistant")
+    if "content" in item:
+        return _ROLES.get(first(item, "type").lower().removesuffix("messagechunk"))
+    return None
+
+
+def _unwrap(item: dict[str, Any], loose: bool) -> list[Any]:
+    """The messages inside a request, a response, a choice or a serialised object."""
+    if isinstance(path := item.get("id"), list) and isinstance(item.get("kwargs"), dict):
+        # LangChain names the class, such as HumanMessage, at the end of its import path.
+        kind = str(path[-1:]).strip("[']").removesuffix("Chunk").removesuffix("Message")
+        return [{"type": kind} | item["kwargs"]]
+    if first(item, "type") in _ROLES and isinstance(item.get("data"), dict):
+        return [{"type": item["type"]} | item["data"]]
+    if isinstance(content := item.get("content"), dict) and "parts" in content:
+        return [content]
+    holders = _HOLDERS + _LOOSE_HOLDERS if loose else _HOLDERS
+    held = next((item[key] for key in holders if item.get(key)), None)
+    if held is None:
+        return []
+    config = item.get("config")
+    settings = config | item if isinstance(config, dict) else item
+    instructions = next((settings[key] for key in _INSTRUCTIONS if settings.get(key)), None)
+    # A response of OpenAI's repeats the instructions of its request.
+    if instructions is None or held is item.get("output"):
+        return [held]
+    return [{"role": "system", "content": instructions}, held]
+
+
+def _message_parts(message: dict[str, Any], role: Role) -> list[Part]:
+    body = (
+        message.get("parts")
+        or message.get("contents")
+        or message.get("blocks")
+        or message.get("content")
+        or message.get("refusal")
+    )
+    if len(message) == 2 and role != "tool" and body:
+        return parts_of(body)
+    if role == "tool":
+        parts = parts_of(body)
+        if any(part.type == "tool_result" for part in parts):
+            return parts
+        return [tool_result({**message, "content": body})]
+    parts = parts_of(body)
+    if thought := first(message, "reasoning_content", "reasoning"):
+        parts.insert(0, Part("reasoning", thought))
+    calls = decoded(
+        message.get("tool_calls") or message.get("toolCalls") or message.get("function_call")
+    )
+    # LangChain and OpenInference repeat a provider's tool-use blocks as the message's calls.
+    seen = {part.call_id for part in parts if part.type == "tool_call"} - {""}
+    asked = (tool_call(c) for c in (calls if type(calls) is list else [calls]) if type(c) is dict)
+    return parts + [call for call in asked if call.call_id not in seen]
+
+
+def _split(role: Role, parts: list[Part]) -> list[Message]:
+    """Each tool result is a message of its own, whichever message the provider put it in."""
+    if len(parts) == 1 and parts[0].type != "tool_result":
+        return [Message(role, (parts[0],))]
+    messages: list[Message] = []
+    for is_result, group in groupby(parts, lambda part: part.type == "tool_result"):
+        if is_result:
+            messages += [Message("tool", (part,)) for part in group]
+        else:
+            messages.append(Message(role, tuple(group)))
+    return messages

@@ -1,0 +1,146 @@
+"""The parts of a message: text, reasoning, tool calls and results, and images."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..model.content import Part
+from .values import decoded, encoded
+
+Block = dict[str, Any]
+
+
+def first(block: Block, *keys: str) -> str:
+    """The first text under any of `keys`."""
+    for key in keys:
+        value = block.get(key)
+        if value and type(value) is str:
+            return value
+    return ""
+
+
+def _first_value(block: Block, *keys: str) -> Any:
+    return next((block[key] for key in keys if block.get(key) is not None), None)
+
+
+def readable(value: Any) -> str:
+    """Text, or JSON in one spelling and without escapes, so that equal values compare equal."""
+    value = decoded(decoded(value))
+    return "" if value is None else encoded(value)
+
+
+def tool_call(block: Block) -> Part:
+    block = _opened(block, "tool_call")
+    call = block | block["function"] if isinstance(block.get("function"), dict) else block
+    return Part(
+        "tool_call",
+        readable(_first_value(call, "arguments", "args", "input", "tool_kwargs")),
+        first(call, "name", "toolName", "tool_name"),
+        first(call, "call_id", "toolCallId", "toolUseId", "tool_call_id", "id"),
+    )
+
+
+def tool_result(block: Block) -> Part:
+    result = _first_value(block, "response", "result", "output", "content")
+    call_id = first(
+        block, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id"
+    )
+    name = first(block, "name", "toolName", "tool_name")
+    return Part("tool_result", result_text(result), name, call_id)
+
+
+def result_text(result: Any) -> str:
+    """A tool's result, out of the blocks in which a provider wraps it."""
+    result = decoded(result)
+    if type(result) is dict and result.keys() == {"type", "value"}:
+        result = result["value"]
+    if type(result) is list and result and all(map(_is_wrapper, result)):
+        return "\n".join(readable(_first_value(block, "text", "json")) for block in result)
+    return readable(result)
+
+
+def _is_wrapper(block: Any) -> bool:
+    return type(block) is dict and block.keys() - {"type"} in ({"text"}, {"json"})
+
+
+def _text(block: Block) -> Part:
+    text = _first_value(block, "content", "text", "refusal")
+    return Part("reasoning" if block.get("thought") else "text", _prose(text))
+
+
+def _prose(text: Any) -> str:
+    """Prose is left as it is, unless it is JSON whose escapes would hide its characters."""
+    return text if type(text) is str and "\\u" not in text else readable(text)
+
+
+def _reasoning(block: Block) -> Part:
+    block = _opened(block, "reasoningText")
+    thought = _first_value(block, "thinking", "reasoning", "text") or block.get("content")
+    return Part("reasoning", result_text(thought or block.get("summary") or None))
+
+
+def _media(block: Block) -> Part:
+    for key in ("image", "image_url", "image", "source"):
+        block = _opened(block, key)
+    url = first(block, "url", "uri", "image_url", "file_uri", "fileUri")
+    data = url or first(block, "data", "content", "bytes", "base64", "image")
+    mime = first(block, "mime_type", "mimeType", "media_type", "mediaType")
+    kind = mime or first(block, "modality", "type") or "image"
+    if not data or ("image" not in kind and block.get("type") not in ("url", "base64")):
+        return Part("other", encoded(block), kind)
+    if url or ":" in data[:8]:
+        return Part("image", data)
+    return Part(
+        "image", f"data:{mime or 'image/' + (first(block, 'format') or 'png')};base64,{data}"
+    )
+
+
+def _opened(block: Block, key: str) -> Block:
+    """`block` with the members of its object at `key` raised into it."""
+    inner = block.get(key)
+    if not isinstance(inner, dict):
+        return block
+    return {name: value for name, value in block.items() if name != key} | inner
+
+
+# By a block's `type`, or, where Bedrock and Gemini state none, by the key that holds it.
+_READERS: dict[str, Callable[[Block], Part]] = {
+    name: read
+    for read, names in {
+        _text: "text input_text output_text refusal",
+        _reasoning: "reasoning thinking reasoningContent",
+        tool_call: """tool_call tool-call tool_use server_tool_call server_tool_use function
+            function_call functionCall toolUse""",
+        tool_result: """tool_call_response tool-result tool_result server_tool_call_response
+            function_call_output function_response functionResponse toolResult""",
+        _media: """image image_url input_image blob uri file inline_data inlineData file_data
+            fileData""",
+    }.items()
+    for name in names.split()
+}
+
+
+def parts_of(body: Any) -> list[Part]:
+    """The parts of a message's body: text, one block, or a list of either."""
+    if type(body) is str and body[:2] == "[{":
+        # Dialects with flat attributes write a list of blocks as JSON text.
+        blocks = decoded(body)
+        if type(blocks) is list and all(_part(block).type != "other" for block in blocks):
+            body = blocks
+    elif type(body) is dict and "parts" in body:
+        body = body["parts"]
+    parts = map(_part, body) if type(body) is list else (_part(body),)
+    return [part for part in parts if part.text or part.name or part.call_id]
+
+
+def _part(block: Any) -> Part:
+    if type(block) is not dict:
+        return Part("text", _prose(block))
+    block = _opened(block, "message_content") if "message_content" in block else block
+    kind = first(block, "type", "block_type")
+    if read := _READERS.get(kind):
+        return read(block)
+    if not kind:
+        for key, value in block.items():
+            if value is not None and (read := _READERS.get(key)):
+                return read(value if type(value) is dict else block)
+    return Part("other", encoded(block), kind)

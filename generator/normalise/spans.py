@@ -1,0 +1,123 @@
+"""Turns a raw span into a normalised one. This runs on every span, so it parses no messages."""
+
+from typing import Any, cast
+
+from msgspec.structs import astuple
+
+from ..model.spans import Attributes, Facts, Finish, Kind, RawSpan, Span, Usage
+from .classify import finish_of, kind_of, named, status_of
+from .index import Index, Plan, apply
+from .meanings import CHOICE_EVENT, DETAIL_EVENTS, EMBEDDED, EXCEPTION_EVENT
+from .usage import members, stated_cost, usage_of
+from .values import CONVERTERS, encoded, to_text
+from .vocabulary import FIELDS
+
+Found = dict[str, Any]
+
+_RAW_FIELDS = len(RawSpan.__struct_fields__)
+_NAMED_AFTER_SPAN = {"tool": "tool_name", "agent": "agent_name"}
+_OBJECTS = [field for field, row in FIELDS.items() if row.type == "object"]
+
+
+def attributes_of(span: RawSpan) -> Attributes:
+    """The span's attributes, with those that the conventions let it put on an event."""
+    attributes = span.attributes
+    if details := [event for event in span.events if event.name in DETAIL_EVENTS]:
+        return {k: v for event in details for k, v in event.attributes.items()} | attributes
+    return attributes
+
+
+class Normaliser:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._last_resource: tuple[Attributes, Found] = ({}, {})
+
+    def resource_facts(self, resource: Attributes) -> Found:
+        """Names and ids only: a figure on a resource would be counted once for each span."""
+        last, facts = self._last_resource
+        if resource is not last and resource != last:
+            steps = self._index.plan(tuple(resource)).facts
+            facts = apply(tuple(step for step in steps if step[2] is to_text), resource, {})
+            self._last_resource = resource, facts
+        return facts
+
+    def normalise(self, raw: RawSpan) -> Span:
+        attributes = attributes_of(raw) if raw.events else raw.attributes
+        keys = tuple(attributes)
+        plan = self._index.plan(keys)
+        facts = apply(plan.facts, attributes, {})
+        found = apply(plan.others, attributes, {})
+        if found:
+            self._open_objects(facts, found)
+        kind = kind_of(raw, facts, found, plan)
+        if plan.depends_on_kind:
+            plan = self._index.plan(keys, kind)
+            apply(plan.facts, attributes, facts)
+            apply(plan.others, attributes, found)
+        if raw.events:
+            self._read_events(raw, facts, found)
+        if kind == "model":
+            _read_embedded(attributes, plan, facts, found)
+        elif (field := _NAMED_AFTER_SPAN.get(kind)) and field not in facts:
+            _name_after_span(raw.name, field, facts)
+
+        usage = usage_of(found, raw.scope, facts.get("model", "")) if found else None
+        if "response_model" in found:
+            facts["model"] = found["response_model"]
+        if usd := stated_cost(facts.pop("cost_usd", None), found):
+            facts["cost_usd"] = usd
+
+        span = Span(*astuple(raw)[:_RAW_FIELDS])
+        span.kind = kind
+        span.usage = usage
+        span.finish = _finish(kind, facts, found, usage) if found else ""
+        span.status = status_of(raw, facts, found)
+        span.recorded_error = raw.status == "error"
+        span.facts = cast(Facts, self.resource_facts(raw.resource) | facts)
+        if "error_message" in found and not span.status_message:
+            span.status_message = found["error_message"]
+        return span
+
+    def _open_objects(self, facts: Found, found: Found) -> None:
+        for field in _OBJECTS:
+            if field in found:
+                for inner, value in self._index.read(members(field, found[field])).items():
+                    (facts if inner in Facts.__annotations__ else found).setdefault(inner, value)
+
+    def _read_events(self, raw: RawSpan, facts: Found, found: Found) -> None:
+        for event in reversed(raw.events):
+            # An exception on a span that did not fail was handled.
+            if event.name == EXCEPTION_EVENT and raw.status == "error":
+                if name := self._index.read(event.attributes).get("exception_type"):
+                    facts.setdefault("error_type", name)
+            elif event.name == CHOICE_EVENT and (
+                reasons := self._index.read(event.attributes).get("finish_reason")
+            ):
+                found.setdefault("finish_reason", reasons)
+
+
+def _read_embedded(attributes: Attributes, plan: Plan, facts: Found, found: Found) -> None:
+    for field, inside, pattern in EMBEDDED:
+        if field in facts or field in found:
+            continue
+        for container in inside:
+            for source in plan.sources.get(container, ()):
+                text = "" if source.depth else encoded(attributes[source.keys[0]])
+                match = pattern.search(text)
+                if match and (value := CONVERTERS[FIELDS[field].type](match[1])):
+                    (facts if field in Facts.__annotations__ else found).setdefault(field, value)
+
+
+def _name_after_span(span_name: str, field: str, facts: Found) -> None:
+    row, name = named(span_name)
+    # A name such as `tool.call` says what the span is, but not which tool.
+    if name := name if row else span_name:
+        facts[field] = name
+
+
+def _finish(kind: Kind, facts: Found, found: Found, usage: Usage | None) -> Finish:
+    if "finish_reason" in found:
+        return finish_of(*found["finish_reason"])
+    # With no reason recorded, a call that wrote exactly its limit was cut off.
+    reached_limit = usage and usage.output and usage.output == facts.get("max_tokens")
+    return "length" if kind == "model" and reached_limit else ""
