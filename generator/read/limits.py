@@ -25,7 +25,7 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 class CutShort(Unreadable):
-    """Compressed data that stops before its end, as in a file that is still being written."""
+    """Compressed data that stops before its end. What came before the cut is sound."""
 
 
 def check_size(size: int) -> None:

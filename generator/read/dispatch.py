@@ -1,0 +1,128 @@
+"""Hand each JSON record to the format that recognises its content."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..model.problems import Problem
+from . import results, traces
+from .conform import conformed
+from .faults import FAULTS, bad_record
+from .format import FileFormat, Item, Origin, Record, RecordFormat, RowsFormat, Unreadable
+from .values import Value
+
+# Traces come first. A span is known by more than its ids, which a result may have too.
+RECORD_FORMATS = (*traces.RECORD_FORMATS, *results.RECORD_FORMATS)
+ROWS_FORMATS = (*traces.ROWS_FORMATS, *results.ROWS_FORMATS)
+FILE_FORMATS: tuple[FileFormat, ...] = (*traces.FILE_FORMATS, *results.FILE_FORMATS)
+
+ENVELOPE_KEYS = ("data", "spans", "traces", "runs", "observations")
+"""Where APIs and scripts put a list of trace records."""
+
+MOST_STRANGERS = 100
+"""After this many records, and none that is known, the file is in no known format."""
+
+Match = tuple[int, Any, RecordFormat | RowsFormat | None]
+
+
+class Unrecognised(Exception):
+    """No record is in a known format. `first` is what was wrong with the first, if there is one."""
+
+    def __init__(self, first: Problem | None) -> None:
+        self.first = first
+
+
+def read_values(values: Iterable[Value], origin: Origin, whole: bool) -> Iterator[Item]:
+    """Read records. If they are a `whole` file's and none is known, raise Unrecognised."""
+    rows: dict[Any, list[tuple[int, Record]]] = {}
+    strangers: list[tuple[int, Any]] = []
+    known = not whole
+    for line, record, reader in _matches(values):
+        if reader is None:
+            strangers.append((line, record))
+            if not known and len(strangers) > MOST_STRANGERS:
+                break
+            continue
+        known = True
+        if reader in ROWS_FORMATS:
+            rows.setdefault(reader, []).append((line, record))
+        else:
+            yield from _drain(strangers)
+            yield from run(reader.read, record, origin, line)
+    if not known:
+        raise Unrecognised(next(_drain(strangers), None))
+    yield from _drain(strangers)
+    for reader, table in rows.items():
+        yield from run(reader.read, table, origin, None)
+
+
+def holds_lone_spans(values: Iterable[Value]) -> bool:
+    """Whether the first known record is of a trace format that needs none of the others."""
+    for number, (_, _, reader) in enumerate(_matches(values)):
+        if reader or number > MOST_STRANGERS:
+            return reader in traces.RECORD_FORMATS
+    return False
+
+
+def run(
+    read: Callable[[Any, Origin], Iterable[Item]], source: object, origin: Origin, line: int | None
+) -> Iterator[Item]:
+    """Run a reader. What it yields is checked, and what it raises becomes a problem."""
+    try:
+        for item in conformed(read(source, origin)):
+            yield _placed(item, line) if isinstance(item, Problem) else item
+    except FAULTS as fault:
+        yield _placed(bad_record(fault), line)
+
+
+def _placed(problem: Problem, line: int | None) -> Problem:
+    return replace(problem, line=problem.line or line)
+
+
+def _matches(values: Iterable[Value]) -> Iterator[Match]:
+    """Each record with its format, out of any lists and envelopes. Empty objects say nothing."""
+    for line, value in values:
+        stack = [value]
+        while stack:
+            record = stack.pop()
+            if isinstance(record, list):
+                stack += reversed(record)
+            elif reader := _format_of(record, (*RECORD_FORMATS, *ROWS_FORMATS)):
+                yield line, record, reader
+            elif enclosed := _enclosed(record):
+                stack.append(enclosed)
+            elif record != {}:
+                yield line, record, None
+
+
+def _format_of(
+    record: object, formats: Iterable[RecordFormat | RowsFormat]
+) -> RecordFormat | RowsFormat | None:
+    if isinstance(record, dict):
+        for candidate in formats:
+            try:
+                if candidate.recognises(record):
+                    return candidate
+            except FAULTS:
+                continue  # It has the format's keys, but not their shapes.
+    return None
+
+
+def _enclosed(envelope: object) -> list[Any]:
+    formats = (*traces.RECORD_FORMATS, *traces.ROWS_FORMATS)
+    for records in map(envelope.get, ENVELOPE_KEYS) if isinstance(envelope, dict) else ():
+        if isinstance(records, list) and any(_format_of(each, formats) for each in records[:10]):
+            return records
+    return []
+
+
+def _drain(strangers: list[tuple[int, Any]]) -> Iterator[Problem]:
+    for line, value in strangers:
+        yield _placed(value if isinstance(value, Problem) else _unknown(value), line)
+    strangers.clear()
+
+
+def _unknown(value: object) -> Problem:
+    found = f"its keys are {', '.join(value)}" if isinstance(value, dict) else "it is not an object"
+    problem = bad_record(Unreadable("A record is neither a span nor a result", found))
+    return replace(problem, name="unknown_record")
