@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from ..model.content import Content, Part
 from ..model.results import Result
 from ..model.spans import RawSpan, Span
-from . import content, expected, scores
+from . import expected, scores
+from .content import Reading
 from .index import Index, canonical
 from .meanings import CONVENTIONS_PREFIX
 from .scores import Score
@@ -27,15 +28,15 @@ class Vocabulary:
         self.normalise = Normaliser(self._index).normalise
 
     def content(self, span: Span) -> Content:
-        return content.content_of(self._index, span)
+        return Reading(self._index, span).content()
 
     def fingerprint(self, span: Span) -> tuple[str, str]:
         """The span's input and output as recorded, unparsed. It is content: never publish it."""
-        return content.fingerprint(self._index, span)
+        return Reading(self._index, span).fingerprint()
 
     def asked_tools(self, span: Span) -> tuple[Part, ...]:
         """The tool calls in a model's answer."""
-        return content.asked_tools(self._index, span)
+        return Reading(self._index, span).asked_tools()
 
     def formatted_name(self, span: RawSpan) -> str:
         """The span's name with its template filled in, if it has one. It is content."""
@@ -84,10 +85,7 @@ class Vocabulary:
 
     def unknown_gen_ai(self, key: str) -> bool:
         """Whether `key` is under the GenAI conventions' prefix but not in the vocabulary."""
-        if not key.startswith(CONVENTIONS_PREFIX):
-            return False
-        name = self._index.name_of(key, "")
-        return name is None
+        return key.startswith(CONVENTIONS_PREFIX) and self.field_of(key) is None
 
     def _text(self, span: RawSpan, field: str) -> str:
         for attributes in (span.attributes, span.resource):

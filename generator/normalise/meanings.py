@@ -13,29 +13,29 @@ def _by_word(table: dict[T, str]) -> dict[str, T]:
 
 
 # Values of `span_type` and `operation`, in lower case.
-KINDS = _by_word(
-    dict[Kind, str](
-        workflow="invoke_workflow workflow",
-        agent="""invoke_agent agent interaction ai.generatetext ai.streamtext ai.generateobject
+KINDS: dict[str, Kind] = _by_word(
+    {
+        "workflow": "invoke_workflow workflow",
+        "agent": """invoke_agent agent interaction ai.generatetext ai.streamtext ai.generateobject
             ai.streamobject""",
-        model="""chat text_completion generate_content llm chat_model generation completion
+        "model": """chat text_completion generate_content llm chat_model generation completion
             acompletion responses aresponses call_llm llm_request chat.completions
             chat.streaming_completions text.completions ai.generatetext.dogenerate
             ai.streamtext.dostream ai.generateobject.dogenerate ai.streamobject.dostream""",
-        embedding="embeddings embedding aembedding ai.embed.doembed ai.embedmany.doembed",
-        tool="execute_tool tool tool_call tools/call ai.toolcall",
-        retrieval="retrieval retriever retrieve",
-        rerank="rerank reranker ai.rerank.dorerank",
-        memory="""memory create_memory update_memory upsert_memory search_memory delete_memory
+        "embedding": "embeddings embedding aembedding ai.embed.doembed ai.embedmany.doembed",
+        "tool": "execute_tool tool tool_call tools/call ai.toolcall",
+        "retrieval": "retrieval retriever retrieve",
+        "rerank": "rerank reranker ai.rerank.dorerank",
+        "memory": """memory create_memory update_memory upsert_memory search_memory delete_memory
             create_memory_store delete_memory_store""",
-        policy="guardrail guardrail_check policy",
-        state="state",
-        approval="approval tool.blocked_on_user",
-        queue="queue",
-        evaluator="evaluator evaluation scorer",
-        other="""chain task prompt parser create_agent fetch_response plan framework tool.execution
-            agent_step ai.embed ai.embedmany ai.rerank""",
-    )
+        "policy": "guardrail guardrail_check policy",
+        "state": "state",
+        "approval": "approval tool.blocked_on_user",
+        "queue": "queue",
+        "evaluator": "evaluator evaluation scorer",
+        "other": """chain task prompt parser create_agent fetch_response plan framework
+            tool.execution agent_step ai.embed ai.embedmany ai.rerank""",
+    }
 )
 
 # Spans that say they are a call, but only gather or wrap the real ones.
@@ -67,7 +67,7 @@ SPAN_NAMES = (
     Named(r"guardrail\..+", "policy"),
     Named(r"memory\..+", "memory"),
     Named(r"rerank(?:\..+)?", "rerank"),
-    Named(r"(?:execute_tool|tools/call|running tool:?)(?: (.+))?", "tool"),
+    Named(r"(?:execute_tool|anthropic\.tool_use|tools/call|running tool:?)(?: (.+))?", "tool"),
     Named(r"invoke_agent(?: (.+))?|agent run", "agent"),
     Named(r"invoke_workflow(?: .+)?", "workflow"),
 )
@@ -84,28 +84,31 @@ CONVENTIONS_EXPECT: dict[Kind, str] = {
 OTHERS_EXPECT: dict[Kind, str] = {"model": "model input_tokens output_tokens"}
 EXPECTED_TOGETHER = ("recall_hit", "match_type")
 
-FINISHES = _by_word(
-    dict[Finish, str](
-        length="length max_tokens max_output_tokens model_length model_context_window_exceeded",
-        filtered="""content_filter content_filtered safety recitation refusal blocklist spii
+FINISHES: dict[str, Finish] = _by_word(
+    {
+        "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+        "filtered": """content_filter content_filtered safety recitation refusal blocklist spii
             prohibited_content guardrail_intervened""",
-        error="error malformed_function_call",
-        tool_call="tool_call tool_calls tool_use function_call",
-        stop="stop end_turn stop_sequence complete completed eos eos_token",
-    )
+        "error": "error malformed_function_call",
+        "tool_call": "tool_call tool_calls tool_use function_call",
+        "stop": "stop end_turn stop_sequence complete completed eos eos_token",
+    }
 )
 
+# The OpenAI Agents SDK raises on a truncated answer, and records the reason nowhere else.
+CUT_OFF = re.compile(r"reason=.max_output_tokens")
+
 # Values of a decision, an approval's result, a tool's status, an error's type or its message.
-OUTCOMES = _by_word(
-    dict[Status, str](
-        denied="""deny denied reject rejected block blocked declined policy_denied policy_blocked
+OUTCOMES: dict[str, Status] = _by_word(
+    {
+        "denied": """deny denied reject rejected block blocked declined policy_denied policy_blocked
             policy_violation approval_denied approval_rejected guardrail_blocked
             guardrail_triggered guardrail_tripwire_triggered inputguardrailtripwiretriggered
             outputguardrailtripwiretriggered""",
-        cancelled="""cancelled canceled user_cancelled user_canceled cancellederror aborterror
+        "cancelled": """cancelled canceled user_cancelled user_canceled cancellederror aborterror
             operationcanceledexception taskcanceledexception cancellationexception""",
-        error="error failed failure timeout timed_out",
-    )
+        "error": "error failed failure timeout timed_out",
+    }
 )
 
 # Labels of a score that plainly give a verdict.
@@ -171,4 +174,5 @@ DETAIL_EVENTS = frozenset(
         "gen_ai.content.completion",
     }
 )
+REDACTED = "__REDACTED__"  # OpenInference's stand-in for content that was hidden at source.
 CONVENTIONS_PREFIX = "gen_ai."

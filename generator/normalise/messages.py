@@ -32,6 +32,14 @@ _HOLDERS = ("messages", "contents", "choices", "candidates", "generations", "mes
 _LOOSE_HOLDERS = ("input", "prompt", "output", "completion", "response")
 # Items of OpenAI's Responses API, which stand among messages but have no role.
 _ITEMS = frozenset({"function_call", "function_call_output", "reasoning"})
+_APART = ("tool_result", "reasoning")
+
+
+def holds_only_messages(value: Any) -> bool:
+    """False for a request or a response with more in it, such as tools or settings."""
+    if type(value) is not dict or "role" in value:
+        return True
+    return all(key in _HOLDERS + _LOOSE_HOLDERS + _INSTRUCTIONS for key in value if value[key])
 
 
 def messages_in(value: Any, role: Role, loose: bool) -> tuple[Message, ...]:
@@ -139,12 +147,15 @@ def _message_parts(message: dict[str, Any], role: Role) -> list[Part]:
 
 
 def _split(role: Role, parts: list[Part]) -> list[Message]:
-    """Each tool result is a message of its own, whichever message the provider put it in."""
+    """Each tool result is a message of its own, whichever message the provider put it in.
+
+    So is reasoning, which is often left out when the rest of an answer is sent back as history.
+    """
     if len(parts) == 1 and parts[0].type != "tool_result":
         return [Message(role, (parts[0],))]
     messages: list[Message] = []
-    for is_result, group in groupby(parts, lambda part: part.type == "tool_result"):
-        if is_result:
+    for apart, group in groupby(parts, lambda part: part.type in _APART and part.type):
+        if apart == "tool_result":
             messages += [Message("tool", (part,)) for part in group]
         else:
             messages.append(Message(role, tuple(group)))

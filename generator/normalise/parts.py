@@ -1,12 +1,17 @@
 """The parts of a message: text, reasoning, tool calls and results, and images."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from ..model.content import Part
-from .values import decoded, encoded
+from .values import decoded, readable
 
 Block = dict[str, Any]
+
+_CALL_ID = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
+_TOOL_NAME = ("name", "toolName", "tool_name")
+_STRING_OR_POINT_ZERO = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<=\d)\.0(?=[,\]}])')
 
 
 def first(block: Block, *keys: str) -> str:
@@ -18,43 +23,46 @@ def first(block: Block, *keys: str) -> str:
     return ""
 
 
-def _first_value(block: Block, *keys: str) -> Any:
-    return next((block[key] for key in keys if block.get(key) is not None), None)
+def first_value(block: Block, *keys: str) -> Any:
+    for key in keys:
+        if (value := block.get(key)) is not None:
+            return value
+    return None
 
 
-def readable(value: Any) -> str:
-    """Text, or JSON in one spelling and without escapes, so that equal values compare equal."""
-    value = decoded(decoded(value))
-    return "" if value is None else encoded(value)
+def opened(block: Block, *keys: str) -> Block:
+    """`block` with the members of its object at each key, in turn, raised into it."""
+    for key in keys:
+        if type(inner := block.get(key)) is dict:
+            block = {name: value for name, value in block.items() if name != key} | inner
+    return block
 
 
 def tool_call(block: Block) -> Part:
-    block = _opened(block, "tool_call")
-    call = block | block["function"] if isinstance(block.get("function"), dict) else block
-    return Part(
-        "tool_call",
-        readable(_first_value(call, "arguments", "args", "input", "tool_kwargs")),
-        first(call, "name", "toolName", "tool_name"),
-        first(call, "call_id", "toolCallId", "toolUseId", "tool_call_id", "id"),
-    )
+    call = opened(block, "tool_call", "function")
+    arguments = readable(first_value(call, "arguments", "args", "input", "tool_kwargs"))
+    if ".0" in arguments:
+        # A model's 42.0 comes back as 42 in the history that JavaScript or protobuf sends.
+        arguments = _STRING_OR_POINT_ZERO.sub(r"\1", arguments)
+    return Part("tool_call", arguments, first(call, *_TOOL_NAME), first(call, *_CALL_ID))
 
 
 def tool_result(block: Block) -> Part:
-    result = _first_value(block, "response", "result", "output", "content")
-    call_id = first(
-        block, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id"
-    )
-    name = first(block, "name", "toolName", "tool_name")
-    return Part("tool_result", result_text(result), name, call_id)
+    result = result_text(first_value(block, "response", "result", "output", "content"))
+    return Part("tool_result", result, first(block, *_TOOL_NAME), first(block, *_CALL_ID))
 
 
 def result_text(result: Any) -> str:
     """A tool's result, out of the blocks in which a provider wraps it."""
     result = decoded(result)
-    if type(result) is dict and result.keys() == {"type", "value"}:
-        result = result["value"]
+    if type(result) is dict:
+        message = opened(result, "output", "data", "kwargs")
+        if "tool_call_id" in message and "content" in message:  # LangChain's ToolMessage.
+            result = decoded(message["content"])
+        elif result.keys() == {"type", "value"}:
+            result = result["value"]
     if type(result) is list and result and all(map(_is_wrapper, result)):
-        return "\n".join(readable(_first_value(block, "text", "json")) for block in result)
+        return "\n".join(readable(first_value(block, "text", "json")) for block in result)
     return readable(result)
 
 
@@ -63,43 +71,33 @@ def _is_wrapper(block: Any) -> bool:
 
 
 def _text(block: Block) -> Part:
-    text = _first_value(block, "content", "text", "refusal")
+    text = first_value(block, "content", "text", "refusal")
     return Part("reasoning" if block.get("thought") else "text", _prose(text))
 
 
 def _prose(text: Any) -> str:
-    """Prose is left as it is, unless it is JSON whose escapes would hide its characters."""
+    """Text keeps its layout, unless it is JSON whose escapes would hide its characters."""
     return text if type(text) is str and "\\u" not in text else readable(text)
 
 
 def _reasoning(block: Block) -> Part:
-    block = _opened(block, "reasoningText")
-    thought = _first_value(block, "thinking", "reasoning", "text") or block.get("content")
+    block = opened(block, "reasoningText")
+    thought = first_value(block, "thinking", "reasoning", "text") or block.get("content")
     return Part("reasoning", result_text(thought or block.get("summary") or None))
 
 
 def _media(block: Block) -> Part:
-    for key in ("image", "image_url", "image", "source"):
-        block = _opened(block, key)
+    block = opened(block, "image", "image", "image_url", "source")
     url = first(block, "url", "uri", "image_url", "file_uri", "fileUri")
     data = url or first(block, "data", "content", "bytes", "base64", "image")
     mime = first(block, "mime_type", "mimeType", "media_type", "mediaType")
     kind = mime or first(block, "modality", "type") or "image"
     if not data or ("image" not in kind and block.get("type") not in ("url", "base64")):
-        return Part("other", encoded(block), kind)
+        return Part("other", readable(block), kind)
     if url or ":" in data[:8]:
         return Part("image", data)
-    return Part(
-        "image", f"data:{mime or 'image/' + (first(block, 'format') or 'png')};base64,{data}"
-    )
-
-
-def _opened(block: Block, key: str) -> Block:
-    """`block` with the members of its object at `key` raised into it."""
-    inner = block.get(key)
-    if not isinstance(inner, dict):
-        return block
-    return {name: value for name, value in block.items() if name != key} | inner
+    mime = mime or f"image/{first(block, 'format') or 'png'}"
+    return Part("image", f"data:{mime};base64,{data}")
 
 
 # By a block's `type`, or, where Bedrock and Gemini state none, by the key that holds it.
@@ -135,7 +133,7 @@ def parts_of(body: Any) -> list[Part]:
 def _part(block: Any) -> Part:
     if type(block) is not dict:
         return Part("text", _prose(block))
-    block = _opened(block, "message_content") if "message_content" in block else block
+    block = opened(block, "message_content")
     kind = first(block, "type", "block_type")
     if read := _READERS.get(kind):
         return read(block)
@@ -143,4 +141,4 @@ def _part(block: Any) -> Part:
         for key, value in block.items():
             if value is not None and (read := _READERS.get(key)):
                 return read(value if type(value) is dict else block)
-    return Part("other", encoded(block), kind)
+    return Part("other", readable(block), kind)

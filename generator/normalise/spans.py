@@ -4,10 +4,11 @@ from typing import Any, cast
 
 from msgspec.structs import astuple
 
-from ..model.spans import Attributes, Facts, Finish, Kind, RawSpan, Span, Usage
+from ..model.spans import Attributes, Facts, Finish, RawSpan, Span
 from .classify import finish_of, kind_of, named, status_of
 from .index import Index, Plan, apply
-from .meanings import CHOICE_EVENT, DETAIL_EVENTS, EMBEDDED, EXCEPTION_EVENT
+from .meanings import CHOICE_EVENT, CUT_OFF, EMBEDDED, EXCEPTION_EVENT
+from .payloads import attributes_of
 from .usage import members, stated_cost, usage_of
 from .values import CONVERTERS, encoded, to_text
 from .vocabulary import FIELDS
@@ -17,14 +18,6 @@ Found = dict[str, Any]
 _RAW_FIELDS = len(RawSpan.__struct_fields__)
 _NAMED_AFTER_SPAN = {"tool": "tool_name", "agent": "agent_name"}
 _OBJECTS = [field for field, row in FIELDS.items() if row.type == "object"]
-
-
-def attributes_of(span: RawSpan) -> Attributes:
-    """The span's attributes, with those that the conventions let it put on an event."""
-    attributes = span.attributes
-    if details := [event for event in span.events if event.name in DETAIL_EVENTS]:
-        return {k: v for event in details for k, v in event.attributes.items()} | attributes
-    return attributes
 
 
 class Normaliser:
@@ -42,7 +35,7 @@ class Normaliser:
         return facts
 
     def normalise(self, raw: RawSpan) -> Span:
-        attributes = attributes_of(raw) if raw.events else raw.attributes
+        attributes = attributes_of(raw)
         keys = tuple(attributes)
         plan = self._index.plan(keys)
         facts = apply(plan.facts, attributes, {})
@@ -70,7 +63,7 @@ class Normaliser:
         span = Span(*astuple(raw)[:_RAW_FIELDS])
         span.kind = kind
         span.usage = usage
-        span.finish = _finish(kind, facts, found, usage) if found else ""
+        span.finish = _finish(span, facts, found)
         span.status = status_of(raw, facts, found)
         span.recorded_error = raw.status == "error"
         span.facts = cast(Facts, self.resource_facts(raw.resource) | facts)
@@ -115,9 +108,12 @@ def _name_after_span(span_name: str, field: str, facts: Found) -> None:
         facts[field] = name
 
 
-def _finish(kind: Kind, facts: Found, found: Found, usage: Usage | None) -> Finish:
+def _finish(span: Span, facts: Found, found: Found) -> Finish:
     if "finish_reason" in found:
         return finish_of(*found["finish_reason"])
+    if span.kind != "model":
+        return ""
     # With no reason recorded, a call that wrote exactly its limit was cut off.
-    reached_limit = usage and usage.output and usage.output == facts.get("max_tokens")
-    return "length" if kind == "model" and reached_limit else ""
+    written = span.usage.output if span.usage else 0
+    reached_limit = written and written == facts.get("max_tokens")
+    return "length" if reached_limit or CUT_OFF.search(span.status_message) else ""

@@ -7,22 +7,23 @@ from typing import Any
 
 import msgspec
 
+from ..jsontext import loads
 from .vocabulary import Safe, Type
 
 LARGEST_COUNT = 2**53
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_JSON_STARTS = ("{", "[", '"')
+# Escapes of anything but the characters that JSON must escape.
+_ESCAPES = re.compile(r"(?<!\\)(?:\\++u(?!00[01]|0022|005[cC])[0-9a-fA-F]{4})+")
 _NOTHING = frozenset({"", "null", "None"})
 
 
 def decoded(value: Any) -> Any:
     """The value that JSON text stands for. Anything else, torn JSON too, is left as it is."""
-    if type(value) is not str or value.lstrip()[:1] not in ("{", "[", '"'):
+    if type(value) is not str or value.lstrip()[:1] not in _JSON_STARTS:
         return value
     try:
-        try:
-            return msgspec.json.decode(value)
-        except ValueError:  # Python writes NaN and lone surrogates, which are not JSON.
-            return json.loads(value)
+        return loads(value)
     except (ValueError, RecursionError):
         return value
 
@@ -33,8 +34,27 @@ def encoded(value: Any) -> str:
         return value
     try:
         return msgspec.json.encode(value).decode()
-    except ValueError:
+    except ValueError:  # A lone surrogate.
         return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def readable(value: Any) -> str:
+    """Text, or JSON in one spelling and without escapes, so that equal values compare equal."""
+    if type(value) is str:
+        if value[:1] not in _JSON_STARTS:
+            return value
+        value = decoded(decoded(value))
+    try:
+        text = "" if value is None else encoded(value)
+    except RecursionError:  # It only just parsed.
+        return "(nested too deeply to show)"
+    # Torn JSON, and JSON within a string of other JSON, still have their escapes.
+    return _ESCAPES.sub(_unescape, text) if "\\u" in text and text[0] in _JSON_STARTS else text
+
+
+def _unescape(run: re.Match[str]) -> str:
+    units = bytes.fromhex(run[0].replace("\\", "").replace("u", ""))
+    return units.decode("utf-16-be", "replace")
 
 
 def to_text(value: Any) -> str | None:

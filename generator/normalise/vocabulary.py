@@ -26,7 +26,7 @@ FIELDS: dict[str, Field] = {
         gen_ai.operation.name ai.operationId mcp.method.name llm.request.type"""),
     "span_type": Field("text", "token", """
         openinference.span.kind langfuse.observation.type mlflow.spanType langsmith.span.kind
-        traceloop.span.kind gen_ai.span.kind span.type"""),
+        traceloop.span.kind gen_ai.span.kind spring.ai.kind span.type"""),
     "formatted_name": Field("content", "never", "logfire.msg"),
 
     # How it ended
@@ -49,7 +49,7 @@ FIELDS: dict[str, Field] = {
         session.id gen_ai.conversation.id conversation.id langfuse.session.id
         langsmith.metadata.thread_id langsmith.metadata.session_id mlflow.trace.session
         gcp.vertex.agent.session_id traceloop.association.properties.session_id
-        ai.telemetry.metadata.sessionId"""),
+        ai.telemetry.metadata.sessionId spring.ai.chat.client.conversation.id"""),
     "user_id": Field("text", "never", "user.id enduser.id langfuse.user.id gen_ai.request.user"),
     "service": Field("text", "name", "service.name"),
     "worker": Field("text", "never", "service.instance.id worker.id worker.name"),
@@ -239,6 +239,7 @@ FIELDS: dict[str, Field] = {
     "output": Field("content", "never", """
         output.value langfuse.observation.output mlflow.spanOutputs traceloop.entity.output
         langfuse.trace.output gen_ai.output final_result return output"""),
+    "event_body": Field("content", "never", "gen_ai.event.content"),
     "definitions": Field("content", "never", """
         gen_ai.tool.definitions gen_ai.tool.description gen_ai.tool.json_schema
         gen_ai.agent.description gen_ai.agent.tools gen_ai.prompt.variable.*
