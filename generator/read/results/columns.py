@@ -11,7 +11,7 @@ from typing import Any
 from ...model.problems import Problem
 from ..format import Origin, Record, Unreadable
 from .cells import as_number, as_text, decimal_mark, is_missing
-from .entries import Row
+from .rows import Row
 
 _NAMED_AS_SCORE = re.compile(r"(?:^|[_.])scores?(?:$|[_.])")
 _SCORES = "scores."

@@ -8,10 +8,12 @@ from pydantic import ValidationError
 
 from ...model.results import Result, Verdict
 from ..format import Item, Origin, Record, Unreadable
+from ..traces.fields import free_id
 from .cells import as_mapping, as_name, as_number, as_verdict, mostly, verdict_of
 from .columns import OtherColumns, column_name
-from .entries import Row, each_row
-from .row import ResultRow
+from .names import run_name
+from .result_row import ResultRow
+from .rows import Row, each_row
 
 NAME = "spansite results"
 
@@ -20,7 +22,6 @@ _OUTCOMES = {"passed", "verdict", "scores", "predicted"}
 _SUBJECTS = {"id", "case", "execution_id", "trace_id", "input", "output", "label"}
 _SPAN_FIELDS = {"parent_span_id", "start_time", "attributes"}
 _GROUPS = ("tags", "extra")  # Objects that a table spreads over columns such as `tags.segment`.
-_BINARY_ID = re.compile(r"(?:0x)?([0-9a-f]{16}|[0-9a-f]{32})", re.IGNORECASE)
 _CASE_ID_ADVICE = "Give each result a case_id that is the same in every run."
 
 
@@ -63,13 +64,13 @@ def _result(row: Record, fields: set[str], others: OtherColumns, origin: Origin)
     given = _validated(_gathered(row, fields))
     scores, content = others.split(row)
     return Result(
-        run=given.run or origin.stem,
+        run=given.run or run_name(origin),
         case_id=given.case_id,
         verdict=_verdict(given, answered="predicted" in row),
         scores=given.scores | scores,
         execution_id=given.execution_id,
-        trace_id=_as_spans_spell(given.trace_id),
-        span_id=_as_spans_spell(given.span_id),
+        trace_id=free_id(given.trace_id),
+        span_id=free_id(given.span_id),
         predicted=given.predicted,
         label=given.label,
         tags=given.tags,
@@ -118,7 +119,3 @@ def _verdict(row: ResultRow, answered: bool) -> Verdict:
 def _class(label: str) -> str:
     """pandas writes the class 1 as 1.0 in a column that has gaps."""
     return re.sub(r"^(\d+)\.0$", r"\1", label.casefold())
-
-
-def _as_spans_spell(given_id: str) -> str:
-    return binary[1].lower() if (binary := _BINARY_ID.fullmatch(given_id)) else given_id

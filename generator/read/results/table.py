@@ -11,13 +11,13 @@ from ...model.problems import Problem
 from ..faults import bad_record
 from ..format import Item, Origin, RowsFormat, Unreadable
 from ..text import decode_text
-from . import native
+from . import native, promptfoo_csv, ragas
 from .columns import column_name
-from .entries import Row
+from .rows import Row
 
 NAME = "CSV results"
 
-_FORMATS: tuple[RowsFormat, ...] = (native,)
+_FORMATS: tuple[RowsFormat, ...] = (promptfoo_csv, native, ragas)
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 50
 
@@ -41,9 +41,9 @@ def read(data: bytes, origin: Origin) -> Iterator[Item]:
     if header is None:
         raise Unreadable("The table has no header that names a case_id column")
     csv.field_size_limit(max(len(data), csv.field_size_limit()))
-    rows = list(_rows(lines, header))
-    yield from (row for row in rows if isinstance(row, Problem))
-    yield from header.format.read((row for row in rows if not isinstance(row, Problem)), origin)
+    problems: list[Problem] = []
+    yield from header.format.read(_rows(lines, header, problems), origin)
+    yield from problems
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -65,7 +65,7 @@ def _find_header(lines: Iterator[str]) -> _Header | None:
     return None
 
 
-def _rows(lines: Iterator[str], header: _Header) -> Iterator[Row | Problem]:
+def _rows(lines: Iterator[str], header: _Header, problems: list[Problem]) -> Iterator[Row]:
     names = _names(header)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -75,11 +75,11 @@ def _rows(lines: Iterator[str], header: _Header) -> Iterator[Row | Problem]:
         except StopIteration:
             return
         except csv.Error as error:
-            yield _bad_row("A row has a stray quote", str(error), line)
+            problems.append(_bad_row("A row has a stray quote", str(error), line))
             continue
         if "".join(cells[len(names) :]).strip():
             counts = f"{len(cells)} cells under {len(names)} names"
-            yield _bad_row("A row is wider than the header", counts, line)
+            problems.append(_bad_row("A row is wider than the header", counts, line))
         elif "".join(cells).strip() and cells != header.cells:
             cells += [""] * (len(names) - len(cells))
             yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}

@@ -1,4 +1,4 @@
-"""Going through a file's results so that a bad one costs only itself."""
+"""Going through a file's rows so that a bad one costs only itself."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ...model.problems import Problem
 from ..faults import FAULTS, bad_record
-from ..format import Item, Record
+from ..format import Record
 
 T = TypeVar("T")
 Row = tuple[int, Record]
@@ -19,12 +19,3 @@ def each_row(rows: Iterable[Row], read: Callable[[Record], T]) -> Iterator[T | P
             yield read(row)
         except FAULTS as fault:
             yield replace(bad_record(fault), line=line)
-
-
-def each_case(cases: Iterable[T], read: Callable[[T], Iterable[Item]]) -> Iterator[Item]:
-    """Read a result, and any spans, from each case of a document."""
-    for number, case in enumerate(cases, 1):
-        try:
-            yield from read(case)
-        except FAULTS as fault:
-            yield bad_record(fault, f"case {number}")

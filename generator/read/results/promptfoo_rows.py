@@ -1,0 +1,122 @@
+"""promptfoo's results, one a row. Each pair of a provider and a prompt is a run."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ...model.problems import Problem
+from ...model.results import Result
+from ..format import Item, Origin, Record
+from ..traces.fields import free_id
+from .cases import Draft, filled, read_cases
+from .cells import as_name, as_number, as_text, verdict_of
+from .names import is_name, run_name
+from .rows import Row, each_row
+
+NAME = "promptfoo"
+
+_ERRORED = 2  # As a `failureReason`. `error` is no guide: a failed assertion sets it too.
+_OWN_METADATA = {"tracingEnabled", "tracingConfig", "evaluationId"}
+_ADDRESS = re.compile(
+    r"(file|exec|python|golang|ruby|package|webhook|https?|wss?):|.*\.(py|[cm]?[jt]s)\b"
+)
+
+
+class _Column(NamedTuple):
+    """A column of promptfoo's results table."""
+
+    place: int
+    provider: str
+    prompt: str
+
+
+def recognises(record: Record) -> bool:
+    return {"success", "provider", "prompt"} <= record.keys() and "namedScores" in record
+
+
+def read(rows: Iterable[Row], origin: Origin, started_ns: int | None = None) -> Iterator[Item]:
+    columns: defaultdict[_Column, list[Record]] = defaultdict(list)
+    for placed in each_row(rows, lambda row: (_column(row), row)):
+        if isinstance(placed, Problem):
+            yield placed
+        else:
+            columns[placed[0]].append(placed[1])
+    columns_in_order = {
+        column: columns[column] for column in sorted(columns, key=lambda c: c.place)
+    }
+    for name, tests in zip(
+        _run_names(columns_in_order, origin), columns_in_order.values(), strict=True
+    ):
+        # Rows name their eval only when tracing is on, but their own ids are in every output.
+        key = min(as_name(test.get("id")) for test in tests) or origin.path
+        run = partial(
+            Result, run=name, tool=NAME, path=origin.path, run_key=key, started_ns=started_ns
+        )
+        tests.sort(key=lambda test: test.get("testIdx") or 0)
+        yield from read_cases(tests, partial(_draft, run))
+
+
+def _column(row: Record) -> _Column:
+    provider, prompt = row["provider"], row["prompt"]
+    return _Column(
+        int(row.get("promptIdx") or 0),
+        as_name(provider.get("label") or provider["id"]),
+        as_name(prompt.get("label") or prompt.get("display")),
+    )
+
+
+def _run_names(columns: dict[_Column, list[Record]], origin: Origin) -> list[str]:
+    """Name each column by what sets it apart. An address or a prompt's text is numbered instead."""
+    providers: dict[str, str] = {}
+    prompts: dict[str, str] = {}
+    for (_, provider, prompt), tests in columns.items():
+        named = is_name(provider, "") and not _ADDRESS.match(provider)
+        providers.setdefault(provider, provider if named else f"provider {len(providers) + 1}")
+        # A label defaults to the template, or to a path, a colon and the template.
+        named = is_name(prompt, as_text(tests[0]["prompt"].get("raw"))) and ":" not in prompt
+        prompts.setdefault(prompt, prompt if named else f"prompt {len(prompts) + 1}")
+    if len(columns) == 1:
+        return [run_name(origin, *providers.values())]
+    names, seen = [], Counter[str]()
+    for column in columns:
+        parts = [providers[column.provider]] if len(providers) > 1 or len(prompts) == 1 else []
+        name = ", ".join(parts + ([prompts[column.prompt]] if len(prompts) > 1 else []))
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return names
+
+
+def _draft(new_result: partial[Result], row: Record) -> Iterator[Draft]:
+    test, grading = row.get("testCase") or {}, row.get("gradingResult") or {}
+    variables = test.get("vars") or row.get("vars") or {}
+    # Before there was a `failureReason`, an error was a failure that had not been graded.
+    errored = row.get("failureReason", 0 if grading or row["success"] else _ERRORED) == _ERRORED
+    scores = {"score": None if errored else row.get("score")} | (row.get("namedScores") or {})
+    assertions = [assertion for assertion in test.get("assert") or () if "type" in assertion]
+    result = new_result(
+        case_id=as_name(test.get("description")) or ("" if variables else _position(row)),
+        verdict="errored" if errored else verdict_of(row["success"]),
+        scores={name: as_number(score) for name, score in scores.items()},
+        trace_id=free_id(row.get("traceId")),
+        input=as_text(next(iter(variables.values())) if len(variables) == 1 else variables or None),
+        expected="\n".join(
+            ": ".join(filled(t=a["type"], v=a.get("value")).values()) for a in assertions
+        ),
+        output=as_text((row.get("response") or {}).get("output")),
+        reason=as_text(grading.get("reason")),
+        error=as_text(row.get("error")) if errored else "",
+        extra=filled(prompt=row["prompt"].get("raw")),
+    )
+    metadata = {
+        key: value
+        for key, value in (row.get("metadata") or test.get("metadata") or {}).items()
+        if key not in _OWN_METADATA and not key.startswith("_")
+    }
+    yield Draft(result, (result.input, result.expected), metadata)
+
+
+def _position(row: Record) -> str:
+    """Each repeat has a `testIdx` of its own, but they share a group."""
+    return as_name(row.get("repeatGroupId") or f"test-{row.get('testIdx', 0)}")
