@@ -11,8 +11,15 @@ from .faults import FAULTS, bad_record
 from .format import FileFormat, Item, Origin, Record, RecordFormat, RowsFormat, Unreadable
 from .values import Value
 
+JsonFormat = RecordFormat | RowsFormat
+
 # Traces come first. A span is known by more than its ids, which a result may have too.
-RECORD_FORMATS = (*traces.RECORD_FORMATS, *results.RECORD_FORMATS)
+TRACE_FORMATS: tuple[JsonFormat, ...] = (*traces.ROWS_FORMATS, *traces.RECORD_FORMATS)
+JSON_FORMATS: tuple[JsonFormat, ...] = (
+    *TRACE_FORMATS,
+    *results.RECORD_FORMATS,
+    *results.ROWS_FORMATS,
+)
 ROWS_FORMATS = (*traces.ROWS_FORMATS, *results.ROWS_FORMATS)
 FILE_FORMATS: tuple[FileFormat, ...] = (*traces.FILE_FORMATS, *results.FILE_FORMATS)
 
@@ -22,7 +29,7 @@ ENVELOPE_KEYS = ("data", "spans", "traces", "runs", "observations")
 MOST_STRANGERS = 100
 """After this many records, and none that is known, the file is in no known format."""
 
-Match = tuple[int, Any, RecordFormat | RowsFormat | None]
+Match = tuple[int, Any, JsonFormat | None]
 
 
 class Unrecognised(Exception):
@@ -87,7 +94,7 @@ def _matches(values: Iterable[Value]) -> Iterator[Match]:
             record = stack.pop()
             if isinstance(record, list):
                 stack += reversed(record)
-            elif reader := _format_of(record, (*RECORD_FORMATS, *ROWS_FORMATS)):
+            elif reader := _format_of(record, JSON_FORMATS):
                 yield line, record, reader
             elif enclosed := _enclosed(record):
                 stack.append(enclosed)
@@ -95,9 +102,7 @@ def _matches(values: Iterable[Value]) -> Iterator[Match]:
                 yield line, record, None
 
 
-def _format_of(
-    record: object, formats: Iterable[RecordFormat | RowsFormat]
-) -> RecordFormat | RowsFormat | None:
+def _format_of(record: object, formats: Iterable[JsonFormat]) -> JsonFormat | None:
     if isinstance(record, dict):
         for candidate in formats:
             try:
@@ -109,9 +114,10 @@ def _format_of(
 
 
 def _enclosed(envelope: object) -> list[Any]:
-    formats = (*traces.RECORD_FORMATS, *traces.ROWS_FORMATS)
     for records in map(envelope.get, ENVELOPE_KEYS) if isinstance(envelope, dict) else ():
-        if isinstance(records, list) and any(_format_of(each, formats) for each in records[:10]):
+        if isinstance(records, list) and any(
+            _format_of(each, TRACE_FORMATS) for each in records[:10]
+        ):
             return records
     return []
 

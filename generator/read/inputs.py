@@ -25,7 +25,7 @@ class Input:
 
 
 def find_inputs(paths: Sequence[Path], scratch: Path, skip: Collection[Path] = ()) -> list[Input]:
-    """Expand files, folders, pipes and `-`. `skip` is left out of folders; pipes go to `scratch`."""
+    """Expand folders, less what is in `skip`, and copy pipes and `-` into `scratch`."""
     seen = {path.resolve() for path in (*skip, scratch)}
     found: list[Input] = []
     for path in dict.fromkeys(paths):

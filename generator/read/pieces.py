@@ -158,7 +158,7 @@ def elements(data: bytearray | mmap.mmap, start: int, stop: int) -> list[Range]:
 
 def _strict_elements(data: Buffer, start: int, stop: int) -> list[Range]:
     view = memoryview(data)[start:stop]
-    if view[:1] == b"[":
+    if data[start : start + 1] == b"[":
         return _locate(data, start + 1, msgspec.json.decode(view, type=list[msgspec.Raw]))
     lists = msgspec.json.decode(view, type=_Lists)
     for key in LIST_KEYS:

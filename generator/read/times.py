@@ -21,13 +21,14 @@ DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2\d\d")
 # dateutil reads GMT+8 as POSIX does, eight hours west, and a zone's name adds nothing to an offset.
 ZONE_NOISE = re.compile(r"(GMT|UTC)(?=[+-]\d)|\s*(\(.*\)|\[.*\])$|(?<=[+-]\d{4}) [A-Z]{3,5}$")
 LONGEST_TEXT = 100
+GO_UNSET = "0001-01-01T00:00:00Z"
 
 
 def to_ns(value: object) -> int | None:
     """Read a date and time, or an epoch number in s, ms, µs or ns. No zone means UTC."""
     if isinstance(value, str):
         value = value.strip()
-    if value is None or value == "":
+    if value in (None, "", GO_UNSET):
         return None
     try:
         return _in_range(_read(value))
@@ -40,6 +41,8 @@ def _read(value: object) -> int:
         return _from_epoch(value)
     if type(value) is float:
         return _from_epoch(Decimal(repr(value)))
+    if isinstance(value, list) and list(map(type, value)) == [int, int]:
+        return int(value[0] * SECOND + value[1])  # JavaScript's seconds and nanoseconds.
     if not isinstance(value, str) or len(value) > LONGEST_TEXT:
         raise ValueError
     if NUMBER.fullmatch(value) and not COMPACT_DATE.fullmatch(value):

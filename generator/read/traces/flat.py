@@ -41,24 +41,37 @@ FIELDS = {
 }
 ONLY_IN_SPANS = {"parent_id", "attributes", "events"}
 USUAL_IN_SPANS = {"name", "start", "end"}
+# Results and log lines often have a span's ids too.
 USUAL_IN_RESULTS = {"caseid", "passed", "verdict", "scores", "predicted"}
+USUAL_IN_LOGS = {"message", "msg", "body", "levelname", "severity"}
 
 
 def recognises(record: Record) -> bool:
     """A span that lacks one of its ids is claimed too, so that the message can say so."""
     fields, rest = _sort(record)
-    if "trace_id" in fields and isinstance(rest.get("spans"), list):
+    if "trace_id" in fields and _lacks_trace_id(rest.get("spans")):
         return True
     ids = len(fields.keys() & {"trace_id", "span_id"})
-    certain = "name" in fields and not ONLY_IN_SPANS.isdisjoint(fields)
-    if not USUAL_IN_RESULTS.isdisjoint(map(_plain, rest)):
-        return certain and ids == 2
-    likely = len(USUAL_IN_SPANS & fields.keys())
-    return ids > 0 and (certain or likely == 3 or (ids == 2 and likely > 0))
+    usual = len(fields.keys() & USUAL_IN_SPANS)
+    certain = usual > 0 and not ONLY_IN_SPANS.isdisjoint(fields)
+    others = set(map(_plain, rest))
+    if others & USUAL_IN_RESULTS:
+        return ids == 2 and certain and "name" in fields
+    if others & USUAL_IN_LOGS:
+        return ids == 2 and ("end" in fields or "parent_id" in fields)
+    return (ids == 2 and usual > 0) or (ids == 1 and (certain or usual == 3))
+
+
+def _lacks_trace_id(spans: object) -> bool:
+    """Whether these are spans whose trace's id is given once, above them."""
+    first = spans[0] if isinstance(spans, list) and spans else None
+    return isinstance(first, dict) and _sort(first)[0].keys() & {"trace_id", "span_id"} == {
+        "span_id"
+    }
 
 
 def read(record: Record, origin: Origin) -> Iterator[Item]:
-    if isinstance(record.get("spans"), list):  # A trace's id, given once above its spans.
+    if _lacks_trace_id(record.get("spans")):
         trace_id = _sort(record)[0].get("trace_id")
         yield from each_span(record["spans"], lambda span: span_of({"trace_id": trace_id} | span))
     else:
@@ -76,6 +89,8 @@ def span_of(record: Record) -> RawSpan:
     if not kind and isinstance(get("kind"), str):
         rest["kind"] = fields["kind"]
     status, message = _status(get("status"))
+    if status == "unset" and rest.get("error"):
+        status, message = "error", rest["error"] if isinstance(rest["error"], str) else ""
     scope = get("scope")
     return RawSpan(
         trace_id=free_id(get("trace_id")),
