@@ -25,7 +25,10 @@ class Vocabulary:
 
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
         self._index = Index(names)
-        self.normalise = Normaliser(self._index).normalise
+        self._normaliser = Normaliser(self._index)
+
+    def normalise(self, raw: RawSpan) -> Span:
+        return self._normaliser.normalise(raw)
 
     def content(self, span: Span) -> Content:
         return Reading(self._index, span).content()
@@ -85,11 +88,12 @@ class Vocabulary:
 
     def unknown_gen_ai(self, key: str) -> bool:
         """Whether `key` is under the GenAI conventions' prefix but not in the vocabulary."""
-        return key.startswith(CONVENTIONS_PREFIX) and self.field_of(key) is None
+        return key.startswith(CONVENTIONS_PREFIX) and self.field_of(key) in (None, "unknown_usage")
 
     def _text(self, span: RawSpan, field: str) -> str:
-        for attributes in (span.attributes, span.resource):
-            for source in self._index.plan(tuple(attributes)).sources.get(field, ()):
-                if text := to_text(attributes[source.keys[0]]):
-                    return text
-        return ""
+        attributes = span.attributes
+        for source in self._index.plan(tuple(attributes)).sources.get(field, ()):
+            if text := to_text(attributes[source.keys[0]]):
+                return text
+        inherited: str = self._normaliser.resource_facts(span.resource).get(field, "")
+        return inherited

@@ -13,6 +13,16 @@ Found = dict[str, Any]
 _SPAN_NAMES = [(re.compile(row.pattern, re.IGNORECASE), row) for row in SPAN_NAMES]
 _WORST_FIRST = tuple(dict.fromkeys(FINISHES.values()))
 _LONGEST_CODE = 80
+_CODES = frozenset(
+    (
+        "policy_decision",
+        "approval_result",
+        "guardrail_tripped",
+        "tool_status",
+        "error_type",
+        "level",
+    )
+)
 
 
 @lru_cache(4096)
@@ -59,22 +69,19 @@ def status_of(raw: RawSpan, facts: Found, found: Found) -> Status:
     """The recorded status, unless a field tells of a denial, a cancellation or an error."""
     if raw.status in ("denied", "cancelled"):
         return raw.status
-    codes = (
-        facts.get("policy_decision"),
-        facts.get("approval_result"),
-        facts.get("tool_status"),
-        facts.get("error_type"),
-        found.get("level"),
-        raw.status_message and raw.status_message[:_LONGEST_CODE].partition(":")[0],
-    )
-    if not any(codes) and "guardrail_tripped" not in found:
+    if not raw.status_message and _CODES.isdisjoint(facts) and _CODES.isdisjoint(found):
         return raw.status
-    outcomes = [_outcome(code) for code in codes if code]
-    if "denied" in outcomes or found.get("guardrail_tripped"):
+    codes = facts | found | {"message": raw.status_message[:_LONGEST_CODE].partition(":")[0]}
+    outcomes = {f: _outcome(codes[f]) for f in (*_CODES, "message") if type(codes.get(f)) is str}
+    if "denied" in outcomes.values() or found.get("guardrail_tripped"):
         return "denied"
-    if "cancelled" in outcomes:
+    if "cancelled" in outcomes.values():
         return "cancelled"
-    return "error" if "error" in outcomes or "error_type" in facts else raw.status
+    failed = "error_type" in facts or "error" in (
+        outcomes.get("tool_status"),
+        outcomes.get("level"),
+    )
+    return "error" if failed else raw.status
 
 
 @lru_cache(256)

@@ -1,107 +1,82 @@
 """What was said and found in a span, gathered from its attributes and events."""
 
-from collections.abc import Iterator
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from ..model.content import Content, Document, Message, Part
 from ..model.spans import Event, Span
 from .documents import documents_in, holds_only_documents
 from .index import Index
-from .meanings import CHOICE_EVENT, MESSAGE_EVENTS, REDACTED
+from .meanings import ANSWER_FIELDS, CHOICE_EVENT, MESSAGE_EVENTS, REDACTED
 from .messages import Role, holds_only_messages, messages_in
 from .parts import result_text
-from .payloads import Payload, attributes_of, payloads, unflattened, whole_part
-from .values import decoded, encoded
+from .payloads import attributes_of, unflattened, value_of, whole_part
+from .values import decoded, encoded, readable
 
 Messages = tuple[Message, ...]
 
 
 class Side(NamedTuple):
-    """The fields and events that tell what went into a span, or what came out."""
+    """Where to find what went into a span, or what came out."""
 
     role: Role
     messages: str
     plain: str  # Holds anything at all, a conversation included.
-    of_a_tool: tuple[str, ...]
-    others: tuple[str, ...]
-    events: frozenset[str]
+    texts: tuple[str, ...]
+    events: Container[str]
 
 
-_ANSWER = ("output_reasoning", "output_text", "output_tool_calls")
-_IN = Side(
-    "user",
-    "input_messages",
-    "input",
-    ("tool_arguments", "query"),
-    ("system_instructions", "input_documents"),
-    frozenset(MESSAGE_EVENTS),
-)
-_OUT = Side(
-    "assistant",
-    "output_messages",
-    "output",
-    ("tool_result",),
-    (*_ANSWER, "documents"),
-    frozenset({CHOICE_EVENT}),
-)
-_RETRIEVES = ("retrieval", "rerank")
-_CONVERSES = ("model", "agent", "workflow", "other")
+_IN = Side("user", "input_messages", "input", ("tool_arguments", "query", "input"), MESSAGE_EVENTS)
+_OUT = Side("assistant", "output_messages", "output", ("tool_result", "output"), {CHOICE_EVENT})
+_RETRIEVES = frozenset({"retrieval", "rerank"})
+_CONVERSES = frozenset({"agent", "workflow", "other"})
+_NO_CONTENT = Content()
 
 
 class Reading:
-    """One span's content. `keys` gathers the attributes of which nothing was left out."""
+    """One reading of one span, which notes the attributes of which it left nothing out."""
+
+    __slots__ = ("_attributes", "_index", "_keys", "_plan", "_sources", "_span")
 
     def __init__(self, index: Index, span: Span) -> None:
         self._index = index
         self._span = span
         self._attributes = attributes_of(span)
-        self._sources = index.plan(tuple(self._attributes), span.kind).sources
+        self._plan = index.plan(tuple(self._attributes), span.kind)
+        self._sources = self._plan.sources
         self._keys: list[str] = []
 
     def content(self) -> Content:
-        documents = self._documents("documents")
-        input_messages, given = self._side(_IN)
-        output_messages, made = ((), "") if documents and self._retrieves() else self._side(_OUT)
-        if "system_instructions" in self._sources:
+        span, sources = self._span, self._sources
+        if not (self._plan.inputs or self._plan.outputs or span.events):
+            return _NO_CONTENT
+        heard, given = self._side(_IN)
+        if "system_instructions" in sources:
             system = self._messages("system_instructions", "system", loose=True)
-            if input_messages[: len(system)] != system:
-                input_messages = system + input_messages
-        return Content(
-            input_messages,
-            output_messages,
-            given,
-            made,
-            self._documents("input_documents"),
-            documents,
-            frozenset(self._keys),
-        )
+            heard = heard if heard[: len(system)] == system else system + heard
+        found = self._documents("documents", loose=True) if "documents" in sources else ()
+        if not found and (span.kind in _RETRIEVES or "retrieved_k" in span.facts):
+            found = self._documents("tool_result" if "tool_result" in sources else "output", False)
+        said, made = ((), "") if found and span.kind in _RETRIEVES else self._side(_OUT)
+        ranked = self._documents("input_documents", True) if "input_documents" in sources else ()
+        return Content(heard, said, given, made, ranked, found, frozenset(self._keys))
 
     def asked_tools(self) -> tuple[Part, ...]:
-        # Every spelling of a call has one of these in its attribute's key or its JSON.
-        recorded = self.recorded(_OUT) + "".join(self._keys_of(_OUT))
+        # Every spelling of a call has one of these words in its attribute's key or its JSON.
+        recorded = self._recorded(self._plan.outputs, _OUT) + "".join(self._plan.outputs)
         if "tool" not in recorded and "function" not in recorded:
             return ()
         parts = (part for answer in self._side(_OUT)[0] for part in answer.parts)
         return tuple(part for part in parts if part.type == "tool_call")
 
     def fingerprint(self) -> tuple[str, str]:
-        return self.recorded(_IN), self.recorded(_OUT)
+        return self._recorded(self._plan.inputs, _IN), self._recorded(self._plan.outputs, _OUT)
 
-    def recorded(self, side: Side) -> str:
-        values = [self._attributes[key] for key in self._keys_of(side)]
-        values += [event.attributes for event in self._span.events if event.name in side.events]
-        return "\n".join([encoded(value) for value in values if value and value != REDACTED])
-
-    def _keys_of(self, side: Side) -> list[str]:
-        fields = (side.messages, side.plain, *side.of_a_tool, *side.others)
-        sources = self._sources
-        return [key for f in fields if f in sources for source in sources[f] for key in source.keys]
-
-    def _retrieves(self) -> bool:
-        return self._span.kind in _RETRIEVES
-
-    def _payloads(self, field: str) -> Iterator[Payload]:
-        return payloads(self._attributes, self._sources.get(field, ()))
+    def _recorded(self, keys: tuple[str, ...], side: Side) -> str:
+        values = list(map(self._attributes.get, keys))
+        if self._span.events:
+            values += [event.attributes for event in self._span.events if event.name in side.events]
+        return "\n".join([encoded(value) for value in values if value not in (None, "", REDACTED)])
 
     def _side(self, side: Side) -> tuple[Messages, str]:
         """A conversation if there is one, else plain text."""
@@ -110,46 +85,52 @@ class Reading:
             # Flattened messages are the first attributes that an SDK's limit drops.
             whole = self._messages(side.plain, side.role, loose=False) if self._span.dropped else ()
             return whole or self._said(side) or self._messages(side.plain, side.role, True), ""
-        if kind in _CONVERSES and (said := self._messages(side.plain, side.role, loose=False)):
-            return said, ""
-        text = self._text(*side.of_a_tool, side.plain)
         if kind in _CONVERSES:
-            return self._said(side), text
+            if said := self._messages(side.plain, side.role, loose=False):
+                return said, ""
+            said = self._said(side)
+            return said, self._text(*side.texts) or ("" if said else self._unsaid(side))
+        if text := self._text(*side.texts):
+            return (), text
         # Some producers record a tool's arguments and result as messages.
-        return (), text or "\n".join(p.text for message in self._said(side) for p in message.parts)
+        texts = [readable(part.text) for message in self._said(side) for part in message.parts]
+        return (), "\n".join(texts) or self._unsaid(side)
+
+    def _unsaid(self, side: Side) -> str:
+        """What a field for messages holds, if that is no conversation but a function's value."""
+        text = self._text(side.messages)
+        return "" if text in ("{}", "[]") else text
 
     def _said(self, side: Side) -> Messages:
-        said = self._messages(side.messages, side.role, loose=True)
-        if not said and side is _OUT and not self._sources.keys().isdisjoint(_ANSWER):
-            said = self._answer()
+        said = self._messages(side.messages, side.role, self._span.kind in ("model", "agent"))
+        if not said and side is _OUT and not self._sources.keys().isdisjoint(ANSWER_FIELDS):
+            thought, text, calls = map(self._text, ANSWER_FIELDS)
+            answer = {"role": side.role, "reasoning": thought, "content": text, "tool_calls": calls}
+            said = messages_in(answer, side.role, loose=True)
         if not said and self._span.events:
             events = [self._event(e) for e in self._span.events if e.name in side.events]
             said = messages_in(events, side.role, loose=True)
         return said
 
     def _messages(self, field: str, role: Role, loose: bool) -> Messages:
-        if field not in self._sources:
-            return ()
-        for value, keys in self._payloads(field):
-            if (torn := whole_part(value)) and (said := messages_in(torn, role, loose=False)):
+        for source in self._sources.get(field, ()):
+            value = value_of(self._attributes, source)
+            if type(value) is str and (said := messages_in(whole_part(value), role, loose=False)):
                 return said
-            if value in ({}, []):
-                self._keys += keys
-            elif said := messages_in(value, role, loose):
-                self._keys += keys if holds_only_messages(value) else ()
+            said = messages_in(value, role, loose) if value else ()
+            if (said and holds_only_messages(value)) or not value:
+                self._keys += source.keys
+            if said:
                 return said
         return ()
 
-    def _answer(self) -> Messages:
-        """An answer that is spread over one attribute for each kind of part."""
-        thought, text, calls = map(self._text, _ANSWER)
-        answer = {"role": "assistant", "reasoning": thought, "content": text, "tool_calls": calls}
-        return messages_in(answer, "assistant", loose=True)
-
-    def _event(self, event: Event) -> Any:
-        body = unflattened(event.attributes, tuple(event.attributes), 0)
-        for source in self._index.plan(tuple(event.attributes)).sources.get("event_body", ()):
-            body = decoded(event.attributes[source.keys[0]])
+    def _event(self, event: Event) -> dict[str, Any]:
+        """An event's message, which is its attributes, their `message`, or a body of JSON."""
+        bodies = self._index.plan(tuple(event.attributes)).sources.get("event_body")
+        if bodies:
+            body = value_of(event.attributes, bodies[0])
+        else:
+            body = unflattened(event.attributes, tuple(event.attributes), 0)
         if type(body) is dict and "message" in body:
             message = decoded(body["message"])
             body = message if type(message) is dict else {"content": body["message"]}
@@ -158,27 +139,22 @@ class Reading:
 
     def _text(self, *fields: str) -> str:
         for field in fields:
-            for value, keys in self._payloads(field) if field in self._sources else ():
-                self._keys += keys
-                return result_text(_arguments(value))
+            for source in self._sources.get(field, ()):
+                self._keys += source.keys
+                if text := result_text(_arguments(value_of(self._attributes, source))):
+                    return text
         return ""
 
-    def _documents(self, field: str) -> tuple[Document, ...]:
-        loose = field in self._sources
-        if not loose:
-            retrieves = self._retrieves() or "retrieved_k" in self._span.facts
-            if field != "documents" or not retrieves:
-                return ()
-            field = "tool_result" if "tool_result" in self._sources else "output"
-        for value, keys in self._payloads(field):
-            if documents := documents_in(whole_part(value) or value, loose):
-                self._keys += keys if holds_only_documents(value) else ()
+    def _documents(self, field: str, loose: bool) -> tuple[Document, ...]:
+        for source in self._sources.get(field, ()):
+            value = value_of(self._attributes, source)
+            if value and (documents := documents_in(whole_part(value) or value, loose)):
+                self._keys += source.keys if holds_only_documents(value) else ()
                 return documents
         return ()
 
 
 def _arguments(value: Any) -> Any:
     """A decorator's record of `args` and `kwargs`, less whichever is empty."""
-    if type(value) is dict and value.keys() == {"args", "kwargs"} and not all(value.values()):
-        return value["args"] or value["kwargs"]
-    return value
+    is_record = type(value) is dict and "kwargs" in value and value.keys() == {"args", "kwargs"}
+    return value["args"] or value["kwargs"] if is_record and not all(value.values()) else value

@@ -7,7 +7,9 @@ from .classify import named
 from .index import Index, canonical
 from .meanings import CONVENTIONS_EXPECT, EXPECTED_TOGETHER, OTHERS_EXPECT
 
-_FROM_THE_ANSWER = frozenset({"input_tokens", "output_tokens", "retrieved_k", "documents"})
+_TOKENS = frozenset({"input_tokens", "output_tokens"})
+_FROM_THE_ANSWER = _TOKENS | {"retrieved_k", "documents"}
+_OPERATION = canonical("operation")
 
 
 def missing(index: Index, span: Span) -> tuple[int, tuple[str, ...]]:
@@ -15,11 +17,15 @@ def missing(index: Index, span: Span) -> tuple[int, tuple[str, ...]]:
     row = named(span.name)[0]
     expects = row.expects if row and row.kind == span.kind else ""
     answered = span.status in ("ok", "unset")
-    wanted = _wanted(expects, span.kind, canonical("operation") in span.attributes, answered)
+    wanted = _wanted(expects, span.kind, _OPERATION in span.attributes, answered)
     if not span.facts.keys().isdisjoint(EXPECTED_TOGETHER):
         wanted += tuple((field,) for field in EXPECTED_TOGETHER)
-    absent = (fields for fields in wanted if not any(_has(index, span, f) for f in fields))
-    return len(wanted), tuple(canonical(fields[0]) for fields in absent)
+    if not wanted:
+        return 0, ()
+    present = _present(index, span)
+    return len(wanted), tuple(
+        [canonical(fields[0]) for fields in wanted if present.isdisjoint(fields)]
+    )
 
 
 @lru_cache(256)
@@ -32,12 +38,15 @@ def _wanted(
     return tuple(fields for fields in wanted if answered or _FROM_THE_ANSWER.isdisjoint(fields))
 
 
-def _has(index: Index, span: Span, field: str) -> bool:
-    if field in span.facts:
-        return True
-    if field == "tool_status":
-        return span.status != "unset"
+def _present(index: Index, span: Span) -> set[str]:
     recorded = index.plan(tuple(span.attributes), span.kind).sources
-    if field in ("input_tokens", "output_tokens"):
-        return span.usage is not None and (field in recorded or "usage" in recorded)
-    return field == "documents" and field in recorded
+    present = set(span.facts)
+    if "tool_name" not in recorded:
+        present.discard("tool_name")  # It was only taken from the span's name.
+    if "documents" in recorded:
+        present.add("documents")
+    if span.status != "unset":
+        present.add("tool_status")
+    if span.usage:
+        present.update(_TOKENS if "usage" in recorded else _TOKENS.intersection(recorded))
+    return present

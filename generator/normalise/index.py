@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..model.problems import SpansiteError
 from ..model.spans import Attributes, Facts
 from ..settings import nearest
+from .meanings import INPUT_FIELDS, OUTPUT_FIELDS
 from .values import CONVERTERS
 from .vocabulary import FIELDS
 
@@ -38,7 +39,9 @@ class Plan(NamedTuple):
     facts: tuple[Step, ...]  # The preferred name comes last, so that it overwrites the rest.
     others: tuple[Step, ...]
     sources: dict[str, tuple[Source, ...]]  # By field, the preferred name first.
-    depends_on_kind: bool
+    inputs: tuple[str, ...]  # The keys that hold content, going in and coming out.
+    outputs: tuple[str, ...]
+    depends_on_kind: bool  # A key is a bare name, which only some kind of span has.
 
 
 def fold(name: str) -> str:
@@ -100,12 +103,16 @@ class Index:
         facts: list[Step] = []
         others: list[Step] = []
         sources: dict[str, tuple[Source, ...]] = {}
-        for name, named in sorted(keys_by_name.items()):
-            sources[name.field] = (*sources.get(name.field, ()), _source(name, named))
+        for name, named in sorted(keys_by_name.items(), reverse=True):
+            sources[name.field] = (_source(name, named), *sources.get(name.field, ()))
             if convert := CONVERTERS.get(FIELDS[name.field].type):
                 steps = facts if name.field in Facts.__annotations__ else others
                 steps += [(key, name.field, convert) for key in named]
-        return Plan(tuple(reversed(facts)), tuple(reversed(others)), sources, depends_on_kind)
+        inputs, outputs = (
+            tuple(key for field in side for source in sources.get(field, ()) for key in source.keys)
+            for side in (INPUT_FIELDS, OUTPUT_FIELDS)
+        )
+        return Plan(tuple(facts), tuple(others), sources, inputs, outputs, depends_on_kind)
 
 
 def _source(name: Name, keys: list[str]) -> Source:

@@ -111,6 +111,8 @@ OUTCOMES: dict[str, Status] = _by_word(
     }
 )
 
+NO_ERROR = frozenset({"0", "ok", "none", "false"})  # As an error's type or code.
+
 # Labels of a score that plainly give a verdict.
 PASSES = _by_word({True: "pass passed true correct", False: "fail failed false incorrect"})
 
@@ -165,6 +167,19 @@ MESSAGE_EVENTS = {
     "gen_ai.tool.message": "tool",
 }
 CHOICE_EVENT = "gen_ai.choice"
+
+# The fields that hold what went into a span, and what came out of it.
+ANSWER_FIELDS = ("output_reasoning", "output_text", "output_tool_calls")
+INPUT_FIELDS = (
+    "system_instructions",
+    "input_messages",
+    "tool_arguments",
+    "query",
+    "input_documents",
+    "input",
+)
+OUTPUT_FIELDS = ("output_messages", *ANSWER_FIELDS, "tool_result", "documents", "output")
+
 EXCEPTION_EVENT = "exception"
 # Span events whose attributes are read as the span's own.
 DETAIL_EVENTS = frozenset(

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ..model.content import Message, Part
 from .parts import first, parts_of, tool_call, tool_result
-from .values import decoded
+from .values import decoded, readable, to_object
 
 Role = Literal["system", "user", "assistant", "tool"]
 
@@ -28,10 +28,11 @@ _ROLES: dict[str, Role] = {
 }
 # Where a request or a response keeps its instructions, and its messages.
 _INSTRUCTIONS = ("system", "instructions", "system_instruction", "systemInstruction")
-_HOLDERS = ("messages", "contents", "choices", "candidates", "generations", "message", "kwargs")
-_LOOSE_HOLDERS = ("input", "prompt", "output", "completion", "response")
+_HOLDERS = ("messages", "contents", "choices", "candidates", "generations", "message")
+_LOOSE_HOLDERS = ("input", "prompt", "prompts", "output", "completion", "response", "kwargs")
 # Items of OpenAI's Responses API, which stand among messages but have no role.
 _ITEMS = frozenset({"function_call", "function_call_output", "reasoning"})
+_CALLS = ("tool_calls", "toolCalls", "function_call")
 _APART = ("tool_result", "reasoning")
 
 
@@ -49,37 +50,56 @@ def messages_in(value: Any, role: Role, loose: bool) -> tuple[Message, ...]:
     Otherwise it must hold messages and nothing else, or the result is empty.
     """
     said: list[tuple[Role, list[Part]]] = []
-    joins_last = False
+    speaker: Role
+    is_open = False  # The last entry is made of bare parts, and more of it may follow.
+    for item, stated in _items(value, loose):
+        if stated == "tool" and _is_tool_definition(item.get("content")):
+            speaker, parts = "system", [Part("other", readable(item["content"]), "tool definition")]
+        elif stated:
+            speaker, parts = stated, _message_parts(item, stated)
+        elif type(item) is dict and first(item, "type") in _ITEMS:
+            speaker, parts = "assistant", parts_of(item)
+        elif loose:
+            speaker, parts = role, parts_of(item)
+        else:
+            return ()
+        # The Responses API sends an answer's calls back one by one, after its text.
+        if said and said[-1][0] == speaker and (is_open or _are_calls(parts)):
+            said[-1][1].extend(parts)
+        else:
+            said.append((speaker, parts))
+        is_open = not stated
+    return tuple([message for speaker, parts in said for message in _split(speaker, parts)])
+
+
+def _items(value: Any, loose: bool) -> list[tuple[Any, Role | None]]:
+    """What is left of `value` when all that holds messages is opened, with any stated roles."""
+    items: list[tuple[Any, Role | None]] = []
     pending = [value]
     while pending:
         item = pending.pop()
-        if type(item) is list and not _is_pair(item):
-            pending += reversed(item)
-            continue
-        if type(item) is list:
-            item = {"role": item[0], "content": item[1]}
         if type(item) is dict:
-            if stated := _role(item):
-                parts = _message_parts(item, stated)
-                if joins_last and stated == said[-1][0] == "assistant":
-                    said[-1][1].extend(parts)
-                else:
-                    said.append((stated, parts))
-                joins_last = False
-                continue
-            if inner := _unwrap(item, loose):
+            stated = _role(item)
+            if not stated and (inner := _unwrap(item, loose)):
                 pending += reversed(inner)
-                continue
-        is_item = type(item) is dict and first(item, "type") in _ITEMS
-        if not (loose or is_item):
-            return ()
-        speaker: Role = "assistant" if is_item else role
-        if said and said[-1][0] == speaker and (joins_last or is_item):
-            said[-1][1].extend(parts_of(item))
+            else:
+                items.append((item, stated))
+        elif type(item) is not list:
+            items.append((item, None))
+        elif _is_pair(item):
+            pending.append({"role": item[0], "content": item[1]})
         else:
-            said.append((speaker, parts_of(item)))
-        joins_last = True
-    return tuple(message for speaker, parts in said for message in _split(speaker, parts))
+            pending += reversed(item)
+    return items
+
+
+def _is_tool_definition(content: Any) -> bool:
+    """Langfuse lists the tools that LangChain offered as if they were messages from tools."""
+    return type(content) is dict and content.keys() == {"type", "function"}
+
+
+def _are_calls(parts: list[Part]) -> bool:
+    return bool(parts) and parts[0].type == parts[-1].type == "tool_call"
 
 
 def _is_pair(item: list[Any]) -> bool:
@@ -88,7 +108,7 @@ def _is_pair(item: list[Any]) -> bool:
 
 
 def _role(item: dict[str, Any]) -> Role | None:
-    if stated := first(item, "role"):
+    if (stated := item.get("role")) and type(stated) is str:
         # An agent's own name sometimes stands as the role of what it says.
         return _ROLES.get(stated) or _ROLES.get(stated.rpartition(".")[2].lower(), "assistant")
     if "content" in item:
@@ -98,15 +118,16 @@ def _role(item: dict[str, Any]) -> Role | None:
 
 def _unwrap(item: dict[str, Any], loose: bool) -> list[Any]:
     """The messages inside a request, a response, a choice or a serialised object."""
-    if isinstance(path := item.get("id"), list) and isinstance(item.get("kwargs"), dict):
+    if (path := item.get("id")) and type(path) is list and type(item.get("kwargs")) is dict:
         # LangChain names the class, such as HumanMessage, at the end of its import path.
-        kind = str(path[-1:]).strip("[']").removesuffix("Chunk").removesuffix("Message")
+        kind = str(path[-1]).removesuffix("Chunk").removesuffix("Message")
         return [{"type": kind} | item["kwargs"]]
     if first(item, "type") in _ROLES and isinstance(item.get("data"), dict):
         return [{"type": item["type"]} | item["data"]]
     if isinstance(content := item.get("content"), dict) and "parts" in content:
         return [content]
-    holders = _HOLDERS + _LOOSE_HOLDERS if loose else _HOLDERS
+    is_exchange = loose or item.get("object") == "response"
+    holders = _HOLDERS + _LOOSE_HOLDERS if is_exchange else _HOLDERS
     held = next((item[key] for key in holders if item.get(key)), None)
     if held is None:
         return []
@@ -127,19 +148,16 @@ def _message_parts(message: dict[str, Any], role: Role) -> list[Part]:
         or message.get("content")
         or message.get("refusal")
     )
-    if len(message) == 2 and role != "tool" and body:
-        return parts_of(body)
-    if role == "tool":
-        parts = parts_of(body)
-        if any(part.type == "tool_result" for part in parts):
-            return parts
-        return [tool_result({**message, "content": body})]
     parts = parts_of(body)
+    if role == "tool":
+        is_wrapped = any(part.type in ("tool_result", "tool_call") for part in parts)
+        return parts if is_wrapped else [tool_result({**message, "content": body})]
+    if len(message) == 2 and body:
+        return parts
     if thought := first(message, "reasoning_content", "reasoning"):
         parts.insert(0, Part("reasoning", thought))
-    calls = decoded(
-        message.get("tool_calls") or message.get("toolCalls") or message.get("function_call")
-    )
+    holders = (message, to_object(message.get("additional_kwargs")) or {})
+    calls = decoded(next((held[key] for held in holders for key in _CALLS if held.get(key)), None))
     # LangChain and OpenInference repeat a provider's tool-use blocks as the message's calls.
     seen = {part.call_id for part in parts if part.type == "tool_call"} - {""}
     asked = (tool_call(c) for c in (calls if type(calls) is list else [calls]) if type(c) is dict)

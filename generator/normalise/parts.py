@@ -11,6 +11,7 @@ Block = dict[str, Any]
 
 _CALL_ID = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
 _TOOL_NAME = ("name", "toolName", "tool_name")
+_ENVELOPE_KEYS = frozenset({"output", "data", "kwargs", "content", "value", "result"})
 _STRING_OR_POINT_ZERO = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<=\d)\.0(?=[,\]}])')
 
 
@@ -55,23 +56,35 @@ def tool_result(block: Block) -> Part:
 def result_text(result: Any) -> str:
     """A tool's result, out of the blocks in which a provider wraps it."""
     result = decoded(result)
-    if type(result) is dict:
-        message = opened(result, "output", "data", "kwargs")
-        if "tool_call_id" in message and "content" in message:  # LangChain's ToolMessage.
-            result = decoded(message["content"])
-        elif result.keys() == {"type", "value"}:
-            result = result["value"]
+    if type(result) is dict and not _ENVELOPE_KEYS.isdisjoint(result):
+        result = decoded(_unwrapped(result))
     if type(result) is list and result and all(map(_is_wrapper, result)):
-        return "\n".join(readable(first_value(block, "text", "json")) for block in result)
+        blocks = (opened(block, "message_content") for block in result)
+        return "\n".join(readable(first_value(block, "text", "json")) for block in blocks)
     return readable(result)
 
 
+def _unwrapped(result: Block) -> Any:
+    message = opened(result, "output", "data", "kwargs")
+    if "tool_call_id" in message and "content" in message:  # LangChain
+        return message["content"]
+    if result.keys() == {"type", "value"} and result["type"] in ("text", "json"):  # Vercel
+        return result["value"]
+    if result.keys() == {"result"} and type(result["result"]) is str:  # Google ADK
+        return result["result"]
+    is_mcp = type(result.get("content")) is list and sum(map(bool, result.values())) == 1
+    return result["content"] if is_mcp else result
+
+
 def _is_wrapper(block: Any) -> bool:
-    return type(block) is dict and block.keys() - {"type"} in ({"text"}, {"json"})
+    keys = opened(block, "message_content").keys() - {"type"} if type(block) is dict else None
+    return keys in ({"text"}, {"json"})
 
 
 def _text(block: Block) -> Part:
-    text = first_value(block, "content", "text", "refusal")
+    text = block.get("content") or block.get("text") or block.get("refusal")
+    if type(text) is str and text.startswith('[{"type"'):  # Blocks that were encoded twice.
+        text = result_text(text)
     return Part("reasoning" if block.get("thought") else "text", _prose(text))
 
 
@@ -126,13 +139,17 @@ def parts_of(body: Any) -> list[Part]:
             body = blocks
     elif type(body) is dict and "parts" in body:
         body = body["parts"]
-    parts = map(_part, body) if type(body) is list else (_part(body),)
-    return [part for part in parts if part.text or part.name or part.call_id]
+    blocks = body if type(body) is list else [body]
+    return [part for block in blocks if (part := _part(block)).text or part.name or part.call_id]
 
 
 def _part(block: Any) -> Part:
     if type(block) is not dict:
         return Part("text", _prose(block))
+    if len(block) == 2 and block.get("type") == "text":  # Nearly every part is this.
+        text = block.get("content") or block.get("text")
+        if type(text) is str and text[:1] not in '[{"':
+            return Part("text", text)
     block = opened(block, "message_content")
     kind = first(block, "type", "block_type")
     if read := _READERS.get(kind):

@@ -1,8 +1,7 @@
 """A span's content fields as values: decoded, unflattened, and read in part if they are torn."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic_core import from_json
 
@@ -14,11 +13,6 @@ from .values import decoded
 _DEEPEST_KEY = 16
 
 
-class Payload(NamedTuple):
-    value: Any
-    keys: tuple[str, ...]
-
-
 def attributes_of(span: RawSpan) -> Attributes:
     """The span's attributes, with those that the conventions let it put on an event."""
     if span.events and (details := [e for e in span.events if e.name in DETAIL_EVENTS]):
@@ -26,11 +20,9 @@ def attributes_of(span: RawSpan) -> Attributes:
     return span.attributes
 
 
-def payloads(attributes: Attributes, sources: tuple[Source, ...]) -> Iterator[Payload]:
-    for keys, depth in sources:
-        value = unflattened(attributes, keys, depth) if depth else decoded(attributes[keys[0]])
-        if value is not None and value != "":
-            yield Payload(value, keys)
+def value_of(attributes: Attributes, source: Source) -> Any:
+    keys, depth = source
+    return unflattened(attributes, keys, depth) if depth else decoded(attributes[keys[0]])
 
 
 def whole_part(value: Any) -> Any:

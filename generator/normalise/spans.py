@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 from ..model.spans import Attributes, Facts, Finish, RawSpan, Span
 from .classify import finish_of, kind_of, named, status_of
 from .index import Index, Plan, apply
-from .meanings import CHOICE_EVENT, CUT_OFF, EMBEDDED, EXCEPTION_EVENT
+from .meanings import CHOICE_EVENT, CUT_OFF, EMBEDDED, EXCEPTION_EVENT, NO_ERROR
 from .payloads import attributes_of
 from .usage import members, stated_cost, usage_of
 from .values import CONVERTERS, encoded, to_text
@@ -47,10 +47,13 @@ class Normaliser:
             plan = self._index.plan(keys, kind)
             apply(plan.facts, attributes, facts)
             apply(plan.others, attributes, found)
+        if "error_type" in facts and facts["error_type"].lower() in NO_ERROR:
+            del facts["error_type"]
         if raw.events:
             self._read_events(raw, facts, found)
         if kind == "model":
             _read_embedded(attributes, plan, facts, found)
+            facts.pop("tool_name", None)  # The tools that it asked for: it is no call of theirs.
         elif (field := _NAMED_AFTER_SPAN.get(kind)) and field not in facts:
             _name_after_span(raw.name, field, facts)
 
@@ -81,8 +84,11 @@ class Normaliser:
         for event in reversed(raw.events):
             # An exception on a span that did not fail was handled.
             if event.name == EXCEPTION_EVENT and raw.status == "error":
-                if name := self._index.read(event.attributes).get("exception_type"):
-                    facts.setdefault("error_type", name)
+                fields = self._index.read(event.attributes)
+                if "exception_type" in fields:
+                    facts.setdefault("error_type", fields["exception_type"])
+                if "error_message" in fields:
+                    found.setdefault("error_message", fields["error_message"])
             elif event.name == CHOICE_EVENT and (
                 reasons := self._index.read(event.attributes).get("finish_reason")
             ):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -111,7 +112,7 @@ CONVERTERS: dict[Type, Callable[[Any], Any]] = {
 }
 
 # A local path, a URL, or a model's file.
-_NO_PLACE = r"(?![/~.]|[A-Za-z]:/|.*(?://|\\| [/~]|\.(?:gguf|safetensors)$))"
+_NO_PLACE = r"(?![/~.]|[A-Za-z]:/|.{0,128}(?://|\\| [/~]|\.(?:gguf|safetensors)$))"
 SAFE_SHAPES: dict[Safe, re.Pattern[str]] = {
     "word": re.compile(r"[a-z][a-z0-9_.-]{0,31}|[A-Z][A-Z0-9_.-]{0,31}"),
     "token": re.compile(_NO_PLACE + r"[A-Za-z0-9_.:/@+#=$-]{1,128}"),
@@ -127,18 +128,21 @@ def is_safe(value: Any, safe: Safe) -> bool:
     pending = [value]
     while pending:
         item = pending.pop()
-        item = decoded(item) if type(item) is str else item
-        if isinstance(item, list | tuple):
-            pending += item
-        elif isinstance(item, dict):
-            if safe != "figure" or not all(map(SAFE_SHAPES["token"].fullmatch, item)):
+        if type(item) is str and item[:1] in _JSON_STARTS:
+            item = decoded(item)
+        if type(item) is str:
+            if item and not _has_shape(item, safe):
+                return False
+        elif type(item) is dict:
+            if safe != "figure" or not all(_has_shape(key, "token") for key in item):
                 return False
             pending += item.values()
-        elif type(item) is str and item and not _has_shape(item, safe):
-            return False
+        elif type(item) in (list, tuple):
+            pending += item
     return True
 
 
+@lru_cache(1024)
 def _has_shape(text: str, safe: Safe) -> bool:
     if safe == "figure":
         return to_number(text) is not None or to_flag(text) is not None

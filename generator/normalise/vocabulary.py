@@ -269,8 +269,9 @@ FIELDS: dict[str, Field] = {
         openai.response.system_fingerprint""", """
         gen_ai.openai.response.system_fingerprint gen_ai.openai.system_fingerprint"""),
     "other_usage": Field("number", "figure", """
-        gen_ai.usage.* gen_ai.aggregated_usage.* gen_ai.cost.* llm.token_count.* llm.cost.*
-        ai.usage.*"""),
+        gen_ai.usage.details.* gen_ai.aggregated_usage.* gen_ai.cost.* llm.token_count.*
+        llm.cost.* ai.usage.*"""),
+    "unknown_usage": Field("number", "figure", "gen_ai.usage.*"),
     "timings": Field("number", "figure", """
         gen_ai.response.time_to_first_chunk gen_ai.client.operation.time_to_first_chunk
         gen_ai.server.time_to_first_token gen_ai.server.time_per_output_token
