@@ -49,7 +49,7 @@ def read_cases(
     for draft, case_id in zip(drafts, ids, strict=True):
         result = draft.result
         result.case_is_content = case_id != result.case_id or not is_name(case_id, result.input)
-        result.case_id = case_id
+        result.case_id = case_id or "unnamed"
     _spread_metadata(drafts)
     yield from (draft.result for draft in drafts)
 
@@ -68,7 +68,7 @@ def case_ids(cases: list[tuple[str, ...]]) -> list[str]:
         starts = (parts[:count] for count in range(1, len(parts)))
         return next((start for start in starts if any(start) and sharing[start] == 1), parts)
 
-    return [": ".join(filter(None, shortest(parts))) or "unnamed" for parts in cases]
+    return [": ".join(filter(None, shortest(parts))) for parts in cases]
 
 
 def _spread_metadata(drafts: list[Draft]) -> None:

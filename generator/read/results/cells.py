@@ -8,6 +8,7 @@ import json
 import math
 import re
 import reprlib
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable
 from itertools import filterfalse
@@ -34,8 +35,10 @@ _NOT_JUDGED: dict[str, Verdict] = {
 
 # A leading zero makes an id, not a number.
 _NUMBER = re.compile(r"[-+]?(?!0\d)[.,]?\d[\d.,]*(?:e[-+]?\d+)?", re.ASCII)
+_PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_THOUSANDS_GAP = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 
 
@@ -74,7 +77,7 @@ def as_name(value: Any) -> str:
 
 def decimal_mark(value: Any) -> str:
     """The decimal mark that a value proves: "," for "0,5", but none for "1,500"."""
-    if not isinstance(value, str) or _AMBIGUOUS.fullmatch(digits := value.strip("% ")):
+    if not isinstance(value, str) or _AMBIGUOUS.fullmatch(digits := _folded(value).strip("% ")):
         return ""
     last = max(".,", key=digits.rfind)
     return last if digits.count(last) == 1 and _NUMBER.fullmatch(digits) else ""
@@ -82,19 +85,27 @@ def decimal_mark(value: Any) -> str:
 
 def as_number(value: Any, mark: str = "") -> float | None:
     """A score. Yes is 1, no is 0 and 75% is 0.75. `mark` is the column's decimal mark, if known."""
-    if is_missing(value):
-        return None
     if isinstance(value, int | float) and abs(value) < 1e150:  # Its square must be finite.
         return float(value)
+    if isinstance(value, str) and mark != "," and _PLAIN.fullmatch(value):
+        return float(value)
+    if is_missing(value):
+        return None
     if isinstance(value, str):
-        word = value.strip().lower().replace("−", "-")
-        if word in _FLAGS:
-            return float(_FLAGS[word])
+        if (flag := _FLAGS.get(value.strip().lower())) is not None:
+            return float(flag)
+        word = _folded(value)
         digits = word.removesuffix("%").rstrip()
         if _NUMBER.fullmatch(digits) and (plain := _plain(digits, mark)).count(".") < 2:
             # Moving the point in the text is exact, where dividing by 100 is not.
             return as_number(float(plain if digits == word else plain + "e-2"))
     raise ValueError(f"{reprlib.repr(value)} is not a number")
+
+
+def _folded(text: str) -> str:
+    """Plain lower-case characters, with no spaces or apostrophes between thousands."""
+    word = unicodedata.normalize("NFKC", text).strip().lower().replace("−", "-")
+    return _THOUSANDS_GAP.sub("", word)
 
 
 def _plain(digits: str, mark: str) -> str:

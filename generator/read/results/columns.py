@@ -41,7 +41,8 @@ class OtherColumns:
             self._judge(name, [cell for cell in cells if not is_missing(cell[1])])
 
     def _judge(self, name: str, cells: list[tuple[int, Any]]) -> None:
-        marks = {decimal_mark(value) for _, value in cells} - {""}
+        texts = {value for _, value in cells if isinstance(value, str)}
+        marks = set(map(decimal_mark, texts)) - {""} if "," in "".join(texts) else {"."}
         mark = marks.pop() if len(marks) == 1 else ""
         numbers, others = [], []
         for line, value in cells:
@@ -49,8 +50,10 @@ class OtherColumns:
                 numbers.append(as_number(value, mark or ".") or 0)
             except ValueError:
                 others.append((name, line, value))
+                if 2 * len(others) >= len(cells):
+                    break
         declared = name.startswith(_SCORES) or name in self._listed
-        numeric = len(numbers) > len(others)
+        numeric = 2 * len(numbers) > len(cells)
         shares = numeric and all(0 <= number <= 1 for number in numbers)
         if declared or (_NAMED_AS_SCORE.search(name) and (numeric or not cells)):
             self._marks[name] = mark

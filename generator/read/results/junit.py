@@ -10,6 +10,7 @@ from ..text import decode_text
 from . import native
 from .cases import filled
 from .columns import column_name
+from .head import ascii_of
 from .names import is_code, run_name
 
 if TYPE_CHECKING:
@@ -23,9 +24,8 @@ _PARAMETER_ID = re.compile(r"\[([a-z][a-z0-9_.-]{0,31}|\d{1,4})\]$|\(\)$")
 
 
 def recognises(head: bytes) -> bool:
-    # Without its zero bytes, markup in UTF-16 reads as ASCII.
-    markup = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
-    return markup.startswith(b"<") and b"<testsuite" in markup
+    markup = ascii_of(head).lstrip()
+    return markup.startswith("<") and "<testsuite" in markup
 
 
 def read(data: bytes, origin: Origin) -> Iterator[Item]:

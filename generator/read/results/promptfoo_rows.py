@@ -37,25 +37,20 @@ def recognises(record: Record) -> bool:
 
 
 def read(rows: Iterable[Row], origin: Origin, started_ns: int | None = None) -> Iterator[Item]:
-    columns: defaultdict[_Column, list[Record]] = defaultdict(list)
-    for placed in each_row(rows, lambda row: (_column(row), row)):
-        if isinstance(placed, Problem):
-            yield placed
+    placed = []
+    for entry in each_row(rows, lambda row: (_column(row), int(row.get("testIdx") or 0), row)):
+        if isinstance(entry, Problem):
+            yield entry
         else:
-            columns[placed[0]].append(placed[1])
-    columns_in_order = {
-        column: columns[column] for column in sorted(columns, key=lambda c: c.place)
-    }
-    for name, tests in zip(
-        _run_names(columns_in_order, origin), columns_in_order.values(), strict=True
-    ):
+            placed.append(entry)
+    columns: defaultdict[_Column, list[Record]] = defaultdict(list)
+    for column, _, row in sorted(placed, key=lambda entry: (entry[0].place, entry[1])):
+        columns[column].append(row)
+    new_result = partial(Result, tool=NAME, path=origin.path, started_ns=started_ns)
+    for name, tests in zip(_run_names(columns, origin), columns.values(), strict=True):
         # Rows name their eval only when tracing is on, but their own ids are in every output.
         key = min(as_name(test.get("id")) for test in tests) or origin.path
-        run = partial(
-            Result, run=name, tool=NAME, path=origin.path, run_key=key, started_ns=started_ns
-        )
-        tests.sort(key=lambda test: test.get("testIdx") or 0)
-        yield from read_cases(tests, partial(_draft, run))
+        yield from read_cases(tests, partial(_draft, partial(new_result, run=name, run_key=key)))
 
 
 def _column(row: Record) -> _Column:
@@ -94,16 +89,13 @@ def _draft(new_result: partial[Result], row: Record) -> Iterator[Draft]:
     # Before there was a `failureReason`, an error was a failure that had not been graded.
     errored = row.get("failureReason", 0 if grading or row["success"] else _ERRORED) == _ERRORED
     scores = {"score": None if errored else row.get("score")} | (row.get("namedScores") or {})
-    assertions = [assertion for assertion in test.get("assert") or () if "type" in assertion]
     result = new_result(
         case_id=as_name(test.get("description")) or ("" if variables else _position(row)),
         verdict="errored" if errored else verdict_of(row["success"]),
         scores={name: as_number(score) for name, score in scores.items()},
         trace_id=free_id(row.get("traceId")),
         input=as_text(next(iter(variables.values())) if len(variables) == 1 else variables or None),
-        expected="\n".join(
-            ": ".join(filled(t=a["type"], v=a.get("value")).values()) for a in assertions
-        ),
+        expected="\n".join(map(_assertion, test.get("assert") or ())),
         output=as_text((row.get("response") or {}).get("output")),
         reason=as_text(grading.get("reason")),
         error=as_text(row.get("error")) if errored else "",
@@ -115,6 +107,10 @@ def _draft(new_result: partial[Result], row: Record) -> Iterator[Draft]:
         if key not in _OWN_METADATA and not key.startswith("_")
     }
     yield Draft(result, (result.input, result.expected), metadata)
+
+
+def _assertion(assertion: Record) -> str:
+    return ": ".join(filter(None, (as_text(assertion.get(key)) for key in ("type", "value"))))
 
 
 def _position(row: Record) -> str:

@@ -1,8 +1,9 @@
 """One row of the native result format. Its JSON Schema is generated from this model."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PlainValidator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
 from ...model.results import Verdict
 from ..times import to_ns
@@ -32,13 +33,16 @@ def _time(value: Any) -> int | None:
     return None if cells.is_missing(value) else to_ns(value)
 
 
-def _reads(function: Any, schema: Any) -> PlainValidator:
+def _reads(function: Callable[[Any], object], schema: Any) -> PlainValidator:
     """Accept every spelling that `function` does, and describe the plain one."""
     return PlainValidator(function, json_schema_input_type=schema)
 
 
 Name = Annotated[str, _reads(cells.as_name, str | int | None)]
 Content = Annotated[str, _reads(cells.as_text, Any)]
+Scores = Annotated[dict[str, float | None], _reads(_scores, dict[str, float | bool | None])]
+Tags = Annotated[dict[str, str], _reads(_tags, dict[str, str | float | bool])]
+Texts = Annotated[dict[str, str], _reads(cells.as_texts, dict[str, Any])]
 
 
 class ResultRow(BaseModel):
@@ -60,7 +64,7 @@ class ResultRow(BaseModel):
     """Whether the case passed."""
     verdict: Annotated[Verdict | None, _reads(cells.as_verdict, Verdict | None)] = None
     """The verdict by name. It overrides `error` and `passed`."""
-    scores: Annotated[dict[str, float | None], _reads(_scores, dict[str, float | bool | None])] = {}
+    scores: Scores = Field(default_factory=dict)
     """Scores by metric. Null means that the metric gave no score."""
     predicted: Name = ""
     """The class that the agent chose. Without `passed`, it is compared with `label`."""
@@ -80,9 +84,9 @@ class ResultRow(BaseModel):
     """Ids of the documents that retrieval should return."""
     retrieved: Annotated[tuple[str, ...], _reads(_passages, list[str])] = ()
     """The passages that retrieval returned, if no trace holds them."""
-    tags: Annotated[dict[str, str], _reads(_tags, dict[str, str | float | bool])] = {}
+    tags: Tags = Field(default_factory=dict)
     """Values to group and filter cases by."""
-    extra: Annotated[dict[str, str], _reads(cells.as_texts, dict[str, Any])] = {}
+    extra: Texts = Field(default_factory=dict)
     """More content, never read as scores."""
     started_at: Annotated[int | None, _reads(_time, str | float | None)] = None
     """When the attempt began, as ISO 8601 or Unix time. Runs are ordered by it."""

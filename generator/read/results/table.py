@@ -2,10 +2,11 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 
 from ...model.problems import Problem
 from ..faults import bad_record
@@ -13,6 +14,7 @@ from ..format import Item, Origin, RowsFormat, Unreadable
 from ..text import decode_text
 from . import native, promptfoo_csv, ragas
 from .columns import column_name
+from .head import ascii_of
 from .rows import Row
 
 NAME = "CSV results"
@@ -20,6 +22,7 @@ NAME = "CSV results"
 _FORMATS: tuple[RowsFormat, ...] = (promptfoo_csv, native, ragas)
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 50
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean):?(\n[-\d.,% ]+)*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +34,11 @@ class _Header:
 
 
 def recognises(head: bytes) -> bool:
-    whole_lines = head[: head.rfind(b"\n") // 4 * 4] if len(head) >= 2**16 else head
-    return _find_header(_lines(whole_lines)) is not None
+    return _find_header(_lines(ascii_of(head))) is not None
 
 
 def read(data: bytes, origin: Origin) -> Iterator[Item]:
-    lines = _lines(data)
+    lines = _lines(decode_text(data))
     header = _find_header(lines)
     if header is None:
         raise Unreadable("The table has no header that names a case_id column")
@@ -46,8 +48,8 @@ def read(data: bytes, origin: Origin) -> Iterator[Item]:
     yield from problems
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return io.StringIO(decode_text(data), newline=None)
+def _lines(text: str) -> Iterator[str]:
+    return io.StringIO(text, newline=None)
 
 
 def _find_header(lines: Iterator[str]) -> _Header | None:
@@ -77,12 +79,17 @@ def _rows(lines: Iterator[str], header: _Header, problems: list[Problem]) -> Ite
         except csv.Error as error:
             problems.append(_bad_row("A row has a stray quote", str(error), line))
             continue
-        if "".join(cells[len(names) :]).strip():
+        filled = "\n".join(filter(None, map(str.strip, cells)))
+        if not filled or cells == header.cells:  # Files that were joined repeat their header.
+            continue
+        if _SUMMARY.fullmatch(filled):
+            message = "A row of totals is left out"
+            problems.append(Problem("totals_row", message, "Remove it from the table.", line=line))
+        elif "".join(cells[len(names) :]).strip() or len(cells) == 1 < len(names):
             counts = f"{len(cells)} cells under {len(names)} names"
-            problems.append(_bad_row("A row is wider than the header", counts, line))
-        elif "".join(cells).strip() and cells != header.cells:
-            cells += [""] * (len(names) - len(cells))
-            yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+            problems.append(_bad_row("A row does not fit the header", counts, line))
+        else:
+            yield line, {name: cell for name, cell in zip_longest(names, cells) if name}
 
 
 def _bad_row(message: str, detail: str, line: int) -> Problem:
