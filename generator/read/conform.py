@@ -67,18 +67,16 @@ def _text(value: object, field: str) -> str:
 
 
 def _check_attributes(attributes: Attributes) -> None:
-    level: list[Any] = [attributes]
+    values: Iterable[Any] = attributes.values()
+    "".join(attributes)  # The quickest way to refuse a key that is not text.
     for _ in range(MAX_NESTING + 1):
-        deeper = []
-        for values in level:
-            if type(values) is dict:
-                "".join(values)  # The quickest way to refuse a key that is not text.
-                values = values.values()
-            if not SCALARS.issuperset(map(type, values)):
-                deeper += [value for value in values if type(value) not in SCALARS]
+        deeper: list[Any] = []
+        for value in values:
+            if type(value) not in SCALARS:
+                deeper += value.values() if type(value) is dict else value
         if not deeper:
             return
-        level = deeper
+        values = deeper
     raise too_deep()
 
 

@@ -13,6 +13,7 @@ from .faults import FAULTS, bad_record
 from .format import Unreadable
 from .pieces import boundaries, elements
 from .text import decode_text
+from .traces.otlp_schema import parse_request
 
 Value = tuple[int, Any]
 """A line, and the value that starts on it or the Problem found there."""
@@ -31,11 +32,15 @@ def values_in(data: bytes, line: int, ends_file: bool) -> Iterator[Value]:
     for start, stop in pairwise([0, *boundaries(data), len(data)]):
         text = data[start:stop]
         try:
-            yield from _elements(text, line) if LIST_START.match(text) else [(line, loads(text))]
+            yield from _elements(text, line) if LIST_START.match(text) else [(line, _parse(text))]
         except (ValueError, RecursionError):
             # A file's only record is never taken for a torn one: nothing else would be left.
             yield from _salvage(text, line, ends_file and stop == len(data) and line > 1)
         line += text.count(b"\n")
+
+
+def _parse(text: bytes) -> Any:
+    return parse_request(text) or loads(text)
 
 
 def _elements(text: bytes, line: int) -> list[Value]:
@@ -43,7 +48,7 @@ def _elements(text: bytes, line: int) -> list[Value]:
     values, counted = [], 0
     for start, stop in ranges:
         line, counted = line + text.count(b"\n", counted, start), start
-        values.append((line, loads(text[start:stop])))
+        values.append((line, _parse(text[start:stop])))
     return values or [(line, loads(text))]
 
 

@@ -40,14 +40,12 @@ def free_id(value: object) -> str:
 
 def binary_id(value: object, digits: int) -> str:
     """An OpenTelemetry id, written as hex, base64 or an integer."""
-    if type(value) is int:
-        return f"{value:0{digits}x}"
-    if isinstance(value, str):
-        if len(value) == digits and value == value.lower():
+    if type(value) is str:
+        if not value or (len(value) == digits and value == value.lower()):
             return value
         if BASE64_ID.fullmatch(value):
             return base64.urlsafe_b64decode(value).hex()
-    return free_id(value)
+    return f"{value:0{digits}x}" if type(value) is int else free_id(value)
 
 
 def otel_kind(value: object) -> OtelKind:

@@ -107,7 +107,7 @@ def _span(observation: Record, trace_id: str | None) -> RawSpan:
     return span
 
 
-def _figures(fields: Record, details: str, others: dict[str, tuple[str, ...]]) -> Any:
+def _figures(fields: Record, details: str, others: dict[str, tuple[str, str]]) -> Any:
     """Take usage or cost out of `fields`. Zero there means that nothing was recorded."""
     found = {part: [fields.pop(name, None) for name in names] for part, names in others.items()}
     stated = {part: value for part, values in found.items() for value in values if value}

@@ -137,8 +137,8 @@ def _events(run: Record) -> Iterator[Event]:
 
 def _scores(run: Record) -> Iterator[Event]:
     for name, stats in (parsed(run.get("feedback_stats")) or {}).items():
-        labels = stats.get("values") or {}
+        labels: dict[str, int] = stats.get("values") or {}
         value = stats.get("avg")
         if value is None and labels:
-            value = max(labels, key=labels.get)
+            value = max(labels, key=labels.__getitem__)
         yield score_event(name, value, None, {"langsmith.feedback": stats})

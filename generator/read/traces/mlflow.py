@@ -65,7 +65,7 @@ def _assessment(assessment: Record) -> tuple[str, Event]:
     about = present({key: assessment.get(key) for key in ("source", "metadata")}, "mlflow.")
     span_id = binary_id(assessment.get("span_id"), SPAN_DIGITS)
     if expectation := assessment.get("expectation"):  # The right answer, which is no score.
-        value = expectation.get("value", expectation.get("serialized_value"))
+        value = expectation.get("serialized_value", expectation).get("value")
         return span_id, Event("mlflow.expectation", time, {"name": name, "value": value} | about)
     feedback: dict[str, Any] = assessment.get("feedback") or {}
     error = feedback.get("error") or assessment.get("error") or {}
