@@ -57,6 +57,10 @@ class Node(Struct, gc=False):
     total_usd: float | None = None
     total_unpriced: int = 0
 
+    @property
+    def shares_id(self) -> bool:
+        return self.span.shared or "repeated_id" in self.flaws
+
 
 class Trace(Struct):
     id: str
