@@ -14,7 +14,7 @@ from .cases import Draft, filled, read_cases
 from .cells import as_name, as_number, as_text, is_missing, mostly, verdict_of
 from .inspect_messages import plain_text, resolve_attachments
 from .inspect_trace import made_id, sample_spans
-from .names import is_name, run_name
+from .names import is_code, is_name, run_name
 
 NAME = "Inspect AI"
 
@@ -64,7 +64,7 @@ def _result(sample: Record, spec: Record, origin: Origin) -> Result:
     model = as_name(spec["model"]).rpartition("/")[2]
     return Result(
         run=run_name(origin, f"{as_name(spec['task']).rpartition('/')[2]}, {model}"),
-        case_id=as_name(sample["id"]),
+        case_id=_case_id(sample["id"], spec),
         verdict="errored" if error else "unscored",
         input=plain_text(sample.get("input")),
         expected="\n".join(target) if isinstance(target, list) else as_text(target),
@@ -81,6 +81,13 @@ def _result(sample: Record, spec: Record, origin: Origin) -> Result:
         run_key=as_name(spec.get("eval_id") or f"{spec.get('task_id')}/{spec.get('created')}"),
         started_ns=to_ns(spec.get("created")),
     )
+
+
+def _case_id(sample_id: int | str, spec: Record) -> str:
+    """Every dataset has a sample 1, which must not pair with another dataset's."""
+    dataset = as_name((spec.get("dataset") or {}).get("name")).rpartition("/")[2]
+    numbered = isinstance(sample_id, int) and is_code(dataset)
+    return f"{dataset}/{sample_id}" if numbered else as_name(sample_id)
 
 
 def _grades(scores: Record) -> Grades:

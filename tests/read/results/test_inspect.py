@@ -132,6 +132,11 @@ def test_epochs_are_repeats_with_a_trace_each(read):
     assert len(set(got.each("trace_id"))) == 2
 
 
+def test_numbered_samples_carry_their_datasets_name(read):
+    got = read(log({"id": 1}, {"id": "a"}) | {"eval": SPEC | {"dataset": {"name": "openai/gsm8k"}}})
+    assert got.each("case_id") == ["gsm8k/1", "a"]
+
+
 def test_a_generated_file_name_gives_way_to_task_and_model(read):
     got = read(log({}), "2026-05-09T10-00-00+00-00_support_94KwdnLY.json")
     assert got.each("run") == ["support, gpt-4o"]
