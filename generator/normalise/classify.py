@@ -39,10 +39,12 @@ def kind_of(raw: RawSpan, facts: Found, found: Found, plan: Plan) -> Kind:
     if raw.name in NOT_CALLS:
         return "other"
     by_type = KINDS.get(found["span_type"].lower()) if "span_type" in found else None
+    by_operation = KINDS.get(facts.get("operation", "").lower())
+    # Trace stores type any span that names a model as a call, Vercel's outer loop included.
+    if by_operation and by_type in (None, "other", "model", "embedding"):
+        return by_operation
     if by_type and by_type != "other":
         return by_type
-    if by_operation := KINDS.get(facts.get("operation", "").lower()):
-        return by_operation
     if row := named(raw.name)[0]:
         return row.kind
     if by_type:

@@ -138,10 +138,12 @@ class Reading:
         return (body if type(body) is dict else {"content": body}) | {"role": role}
 
     def _text(self, *fields: str) -> str:
+        is_result = self._span.kind == "tool" and fields == _OUT.texts
         for field in fields:
             for source in self._sources.get(field, ()):
                 self._keys += source.keys
-                if text := result_text(_arguments(value_of(self._attributes, source))):
+                value = value_of(self._attributes, source)
+                if text := result_text(value) if is_result else readable(_arguments(value)):
                     return text
         return ""
 

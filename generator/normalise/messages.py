@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from ..model.content import Message, Part
-from .parts import first, parts_of, tool_call, tool_result
+from .parts import INCIDENTAL, Block, first, first_value, parts_of, tool_call, tool_result
 from .values import decoded, readable, to_object
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -20,19 +20,22 @@ _ROLES: dict[str, Role] = {
     "assistant": "assistant",
     "ai": "assistant",
     "model": "assistant",
-    "chatbot": "assistant",
+    "tool-call": "assistant",
     "tool": "tool",
     "function": "tool",
-    "tool-call": "assistant",
     "tool-response": "tool",
 }
-# Where a request or a response keeps its instructions, and its messages.
+# Where a message keeps its parts and its calls.
+_BODIES = ("parts", "contents", "blocks", "content", "text", "refusal")
+_CALLS = ("tool_calls", "toolCalls", "function_call")
+_MESSAGE_KEYS = INCIDENTAL | {"role", "content", *_CALLS}
+# Where a request or a response keeps its instructions and its messages. Anything may have an
+# `input`, so the loose holders count only in what is known to be a model's.
 _INSTRUCTIONS = ("system", "instructions", "system_instruction", "systemInstruction")
 _HOLDERS = ("messages", "contents", "choices", "candidates", "generations", "message")
-_LOOSE_HOLDERS = ("input", "prompt", "prompts", "output", "completion", "response", "kwargs")
+_LOOSE_HOLDERS = (*_HOLDERS, "input", "prompt", "prompts", "output", "completion", "kwargs")
 # Items of OpenAI's Responses API, which stand among messages but have no role.
 _ITEMS = frozenset({"function_call", "function_call_output", "reasoning"})
-_CALLS = ("tool_calls", "toolCalls", "function_call")
 _APART = ("tool_result", "reasoning")
 
 
@@ -40,7 +43,7 @@ def holds_only_messages(value: Any) -> bool:
     """False for a request or a response with more in it, such as tools or settings."""
     if type(value) is not dict or "role" in value:
         return True
-    return all(key in _HOLDERS + _LOOSE_HOLDERS + _INSTRUCTIONS for key in value if value[key])
+    return all(key in _LOOSE_HOLDERS or key in _INSTRUCTIONS for key in value if value[key])
 
 
 def messages_in(value: Any, role: Role, loose: bool) -> tuple[Message, ...]:
@@ -59,17 +62,30 @@ def messages_in(value: Any, role: Role, loose: bool) -> tuple[Message, ...]:
             speaker, parts = stated, _message_parts(item, stated)
         elif type(item) is dict and first(item, "type") in _ITEMS:
             speaker, parts = "assistant", parts_of(item)
-        elif loose:
-            speaker, parts = role, parts_of(item)
-        else:
+        elif not loose:
             return ()
-        # The Responses API sends an answer's calls back one by one, after its text.
-        if said and said[-1][0] == speaker and (is_open or _are_calls(parts)):
+        elif type(item) is dict and item.keys() <= _MESSAGE_KEYS:
+            speaker, parts, stated = role, _message_parts(item, role), role
+        else:
+            speaker, parts = role, parts_of(item)
+        if said and said[-1][0] == speaker and (is_open or _continues(item, speaker)):
             said[-1][1].extend(parts)
         else:
             said.append((speaker, parts))
         is_open = not stated
     return tuple([message for speaker, parts in said for message in _split(speaker, parts)])
+
+
+def _continues(item: Any, speaker: Role) -> bool:
+    """The Responses API sends an answer's calls back one by one, after its text."""
+    if speaker != "assistant" or type(item) is not dict or "parts" in item:
+        return False
+    return item.get("type") == "function_call" or item.keys() == {"role", "tool_calls"}
+
+
+def _is_tool_definition(content: Any) -> bool:
+    """Langfuse lists the tools that LangChain offered as if they were messages from tools."""
+    return type(content) is dict and content.keys() == {"type", "function"}
 
 
 def _items(value: Any, loose: bool) -> list[tuple[Any, Role | None]]:
@@ -80,74 +96,59 @@ def _items(value: Any, loose: bool) -> list[tuple[Any, Role | None]]:
         item = pending.pop()
         if type(item) is dict:
             stated = _role(item)
-            if not stated and (inner := _unwrap(item, loose)):
+            if not stated and (inner := _serialised(item) or _held(item, loose)):
                 pending += reversed(inner)
             else:
                 items.append((item, stated))
         elif type(item) is not list:
             items.append((item, None))
-        elif _is_pair(item):
-            pending.append({"role": item[0], "content": item[1]})
+        elif len(item) == 2 and type(item[0]) is str and item[0] in _ROLES:
+            pending.append({"role": item[0], "content": item[1]})  # LangChain's shorthand.
         else:
             pending += reversed(item)
     return items
 
 
-def _is_tool_definition(content: Any) -> bool:
-    """Langfuse lists the tools that LangChain offered as if they were messages from tools."""
-    return type(content) is dict and content.keys() == {"type", "function"}
-
-
-def _are_calls(parts: list[Part]) -> bool:
-    return bool(parts) and parts[0].type == parts[-1].type == "tool_call"
-
-
-def _is_pair(item: list[Any]) -> bool:
-    """LangChain's shorthand, `["user", "Hello"]`."""
-    return len(item) == 2 and type(item[0]) is str and item[0] in _ROLES
-
-
-def _role(item: dict[str, Any]) -> Role | None:
-    if (stated := item.get("role")) and type(stated) is str:
+def _role(item: Block) -> Role | None:
+    stated = item.get("role")
+    if type(stated) is str and stated:
+        if role := _ROLES.get(stated) or _ROLES.get(stated.rpartition(".")[2].lower()):
+            return role
         # An agent's own name sometimes stands as the role of what it says.
-        return _ROLES.get(stated) or _ROLES.get(stated.rpartition(".")[2].lower(), "assistant")
+        return "assistant" if "content" in item or "parts" in item else None
     if "content" in item:
         return _ROLES.get(first(item, "type").lower().removesuffix("messagechunk"))
     return None
 
 
-def _unwrap(item: dict[str, Any], loose: bool) -> list[Any]:
-    """The messages inside a request, a response, a choice or a serialised object."""
-    if (path := item.get("id")) and type(path) is list and type(item.get("kwargs")) is dict:
-        # LangChain names the class, such as HumanMessage, at the end of its import path.
-        kind = str(path[-1]).removesuffix("Chunk").removesuffix("Message")
-        return [{"type": kind} | item["kwargs"]]
-    if first(item, "type") in _ROLES and isinstance(item.get("data"), dict):
-        return [{"type": item["type"]} | item["data"]]
-    if isinstance(content := item.get("content"), dict) and "parts" in content:
-        return [content]
-    is_exchange = loose or item.get("object") == "response"
-    holders = _HOLDERS + _LOOSE_HOLDERS if is_exchange else _HOLDERS
+def _serialised(item: Block) -> list[Any]:
+    """The message in one of LangChain's two envelopes, or in Gemini's."""
+    path, kwargs, data, content = map(item.get, ("id", "kwargs", "data", "content"))
+    if type(path) is list and path and type(path[-1]) is str and type(kwargs) is dict:
+        return [{"type": path[-1].removesuffix("Chunk").removesuffix("Message")} | kwargs]
+    if type(data) is dict and first(item, "type") in _ROLES:
+        return [{"type": item["type"]} | data]
+    return [content] if type(content) is dict and "parts" in content else []
+
+
+def _held(item: Block, loose: bool) -> list[Any]:
+    """The messages in a request, a response or a choice."""
+    is_response = item.get("object") == "response"
+    holders = _LOOSE_HOLDERS if loose or is_response else _HOLDERS
     held = next((item[key] for key in holders if item.get(key)), None)
-    if held is None:
+    is_structure = type(held[0] if type(held) is list else held) in (dict, list)
+    # A model's own JSON answer may well have a `message` among its members.
+    if held is None or not (is_structure or "model" in item or holds_only_messages(item)):
         return []
-    config = item.get("config")
-    settings = config | item if isinstance(config, dict) else item
-    instructions = next((settings[key] for key in _INSTRUCTIONS if settings.get(key)), None)
+    instructions = first_value((to_object(item.get("config")) or {}) | item, *_INSTRUCTIONS)
     # A response of OpenAI's repeats the instructions of its request.
-    if instructions is None or held is item.get("output"):
+    if not instructions or is_response:
         return [held]
     return [{"role": "system", "content": instructions}, held]
 
 
-def _message_parts(message: dict[str, Any], role: Role) -> list[Part]:
-    body = (
-        message.get("parts")
-        or message.get("contents")
-        or message.get("blocks")
-        or message.get("content")
-        or message.get("refusal")
-    )
+def _message_parts(message: Block, role: Role) -> list[Part]:
+    body = message.get("parts") or next(filter(None, map(message.get, _BODIES)), None)
     parts = parts_of(body)
     if role == "tool":
         is_wrapped = any(part.type in ("tool_result", "tool_call") for part in parts)
@@ -156,12 +157,21 @@ def _message_parts(message: dict[str, Any], role: Role) -> list[Part]:
         return parts
     if thought := first(message, "reasoning_content", "reasoning"):
         parts.insert(0, Part("reasoning", thought))
-    holders = (message, to_object(message.get("additional_kwargs")) or {})
-    calls = decoded(next((held[key] for held in holders for key in _CALLS if held.get(key)), None))
     # LangChain and OpenInference repeat a provider's tool-use blocks as the message's calls.
     seen = {part.call_id for part in parts if part.type == "tool_call"} - {""}
-    asked = (tool_call(c) for c in (calls if type(calls) is list else [calls]) if type(c) is dict)
-    return parts + [call for call in asked if call.call_id not in seen]
+    parts += [call for call in _calls(message) if call.call_id not in seen]
+    if parts or message.keys() <= _MESSAGE_KEYS or not message.keys().isdisjoint(_BODIES):
+        return parts
+    return [Part("other", readable(message))]
+
+
+def _calls(message: Block) -> list[Part]:
+    holders = (message, to_object(message.get("additional_kwargs")) or {})
+    calls = decoded(next((held[key] for held in holders for key in _CALLS if held.get(key)), []))
+    return [
+        tool_call(call) if type(call) is dict else Part("other", readable(call))
+        for call in (calls if type(calls) is list else [calls])
+    ]
 
 
 def _split(role: Role, parts: list[Part]) -> list[Message]:

@@ -9,8 +9,13 @@ from .values import decoded, readable
 
 Block = dict[str, Any]
 
+# Members of a message or a part that say nothing of what was said.
+INCIDENTAL = frozenset(
+    {"index", "finish_reason", "logprobs", "generation_info", "cache_control"}
+    | {"thought_signature", "thoughtSignature"}
+)
 _CALL_ID = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
-_TOOL_NAME = ("name", "toolName", "tool_name")
+_TOOL_NAME = ("name", "toolName", "tool_name", "tool.name")
 _ENVELOPE_KEYS = frozenset({"output", "data", "kwargs", "content", "value", "result"})
 _STRING_OR_POINT_ZERO = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<=\d)\.0(?=[,\]}])')
 
@@ -41,7 +46,9 @@ def opened(block: Block, *keys: str) -> Block:
 
 def tool_call(block: Block) -> Part:
     call = opened(block, "tool_call", "function")
-    arguments = readable(first_value(call, "arguments", "args", "input", "tool_kwargs"))
+    arguments = readable(
+        first_value(call, "arguments", "args", "input", "tool_kwargs", "tool.args")
+    )
     if ".0" in arguments:
         # A model's 42.0 comes back as 42 in the history that JavaScript or protobuf sends.
         arguments = _STRING_OR_POINT_ZERO.sub(r"\1", arguments)
@@ -89,8 +96,8 @@ def _text(block: Block) -> Part:
 
 
 def _prose(text: Any) -> str:
-    """Text keeps its layout, unless it is JSON whose escapes would hide its characters."""
-    return text if type(text) is str and "\\u" not in text else readable(text)
+    """An answer that is JSON gets one spelling. Words in quotes are not JSON, but speech."""
+    return text if type(text) is str and text[:1] == '"' and "\\u" not in text else readable(text)
 
 
 def _reasoning(block: Block) -> Part:
@@ -117,7 +124,7 @@ def _media(block: Block) -> Part:
 _READERS: dict[str, Callable[[Block], Part]] = {
     name: read
     for read, names in {
-        _text: "text input_text output_text refusal",
+        _text: "text input_text output_text refusal Generation",
         _reasoning: "reasoning thinking reasoningContent",
         tool_call: """tool_call tool-call tool_use server_tool_call server_tool_use function
             function_call functionCall toolUse""",
@@ -135,7 +142,7 @@ def parts_of(body: Any) -> list[Part]:
     if type(body) is str and body[:2] == "[{":
         # Dialects with flat attributes write a list of blocks as JSON text.
         blocks = decoded(body)
-        if type(blocks) is list and all(_part(block).type != "other" for block in blocks):
+        if type(blocks) is list and all(map(_is_block, blocks)):
             body = blocks
     elif type(body) is dict and "parts" in body:
         body = body["parts"]
@@ -143,19 +150,35 @@ def parts_of(body: Any) -> list[Part]:
     return [part for block in blocks if (part := _part(block)).text or part.name or part.call_id]
 
 
+def _is_block(block: Any) -> bool:
+    return type(block) is dict and _reader(block)[0] is not None
+
+
+def _reader(block: Block) -> tuple[Callable[[Block], Part] | None, Block]:
+    """What reads this block, and the object for it to read."""
+    if kind := first(block, "type", "block_type"):
+        return _READERS.get(kind), block
+    if "tool.name" in block:
+        return tool_call, block
+    keys = [key for key, value in block.items() if value is not None and key not in INCIDENTAL]
+    if type(block.get("thought")) is bool:  # Gemini's mark on reasoning.
+        keys.remove("thought")
+    if len(keys) != 1:
+        return None, block
+    inner = block[keys[0]]
+    return _READERS.get(keys[0]), inner if type(inner) is dict else block
+
+
 def _part(block: Any) -> Part:
     if type(block) is not dict:
         return Part("text", _prose(block))
-    if len(block) == 2 and block.get("type") == "text":  # Nearly every part is this.
+    if len(block) == 2 and block.get("type") == "text":  # Nearly every part is plain words.
         text = block.get("content") or block.get("text")
         if type(text) is str and text[:1] not in '[{"':
             return Part("text", text)
     block = opened(block, "message_content")
-    kind = first(block, "type", "block_type")
-    if read := _READERS.get(kind):
-        return read(block)
-    if not kind:
-        for key, value in block.items():
-            if value is not None and (read := _READERS.get(key)):
-                return read(value if type(value) is dict else block)
-    return Part("other", readable(block), kind)
+    read, inner = _reader(block)
+    if read:
+        return read(inner)
+    kind = first(block, "type")
+    return Part("other", readable(block), kind) if kind else Part("text", readable(block))

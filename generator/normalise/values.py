@@ -112,7 +112,7 @@ CONVERTERS: dict[Type, Callable[[Any], Any]] = {
 }
 
 # A local path, a URL, or a model's file.
-_NO_PLACE = r"(?![/~.]|[A-Za-z]:/|.{0,128}(?://|\\| [/~]|\.(?:gguf|safetensors)$))"
+_NO_PLACE = r"(?![/~.]|.{0,128}(?::/|//|\\| [/~]|\.(?:gguf|safetensors)$))"
 SAFE_SHAPES: dict[Safe, re.Pattern[str]] = {
     "word": re.compile(r"[a-z][a-z0-9_.-]{0,31}|[A-Z][A-Z0-9_.-]{0,31}"),
     "token": re.compile(_NO_PLACE + r"[A-Za-z0-9_.:/@+#=$-]{1,128}"),

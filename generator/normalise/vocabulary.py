@@ -39,10 +39,14 @@ FIELDS: dict[str, Field] = {
 
     # Whose it is
     "execution_id": Field("text", "name", """
-        eval.execution_id execution_id langfuse.trace.metadata.execution_id
-        langfuse.observation.metadata.execution_id langsmith.metadata.execution_id
-        traceloop.association.properties.execution_id ai.telemetry.metadata.execution_id"""),
-    "case_id": Field("text", "name", "case.id eval.case_id test.case.id"),
+        eval.execution_id execution_id metadata.execution_id langfuse.trace.metadata.execution_id
+        langfuse.trace.metadata.eval.execution_id langfuse.observation.metadata.execution_id
+        langfuse.observation.metadata.eval.execution_id langsmith.metadata.execution_id
+        langsmith.metadata.eval.execution_id traceloop.association.properties.execution_id
+        ai.telemetry.metadata.execution_id"""),
+    "case_id": Field("text", "name", """
+        case.id eval.case_id test.case.id metadata.case_id langfuse.trace.metadata.case_id
+        langsmith.metadata.case_id"""),
     "run_id": Field("text", "token", """
         run.id agent.run_id gen_ai.agent.call.id gcp.vertex.agent.invocation_id"""),
     "session_id": Field("text", "token", """
@@ -117,20 +121,23 @@ FIELDS: dict[str, Field] = {
         ai.usage.inputTokenDetails.cacheReadTokens ai.usage.cachedInputTokens
         usage.prompt_tokens_details.cached_tokens usage.input_tokens_details.cached_tokens
         usage.input_token_details.cache_read usage.cached_content_token_count
-        usage.cachedContentTokenCount cache_read_tokens cached_input_tokens cached_tokens"""),
+        usage.cachedContentTokenCount usage.prompt_details.cache_read cache_read_tokens
+        cached_input_tokens cached_tokens"""),
     "cache_write_tokens": Field("count", "figure", """
         gen_ai.usage.cache_write.input_tokens gen_ai.usage.cache_creation.input_tokens
         gen_ai.usage.details.cache_write_tokens gen_ai.usage.details.cache_creation_input_tokens
         llm.token_count.prompt_details.cache_write ai.usage.inputTokenDetails.cacheWriteTokens
         usage.prompt_tokens_details.cache_write_tokens usage.input_tokens_details.cache_write_tokens
-        usage.input_token_details.cache_creation cache_write_tokens cache_creation_tokens"""),
+        usage.input_token_details.cache_creation usage.prompt_details.cache_write
+        cache_write_tokens cache_creation_tokens"""),
     "reasoning_tokens": Field("count", "figure", """
         gen_ai.usage.reasoning.output_tokens gen_ai.usage.reasoning_tokens
         gen_ai.usage.details.reasoning_tokens gen_ai.usage.details.thoughts_tokens
         llm.token_count.completion_details.reasoning llm.usage.reasoning_tokens
         ai.usage.outputTokenDetails.reasoningTokens ai.usage.reasoningTokens
         usage.completion_tokens_details.reasoning_tokens usage.output_token_details.reasoning
-        usage.output_tokens_details.reasoning_tokens reasoning_tokens"""),
+        usage.output_tokens_details.reasoning_tokens usage.completion_details.reasoning
+        reasoning_tokens"""),
     # Under these names, a count is on top of the input or output, unless a total says otherwise.
     "extra_cache_read_tokens": Field("count", "figure", """
         usage.cache_read_input_tokens usage.cacheReadInputTokens usage.input_cached_tokens
@@ -285,8 +292,9 @@ FIELDS: dict[str, Field] = {
         retry.reason sampling.reason sampling.policy link.type link.kind"""),
     "escaped": Field("flag", "figure", "exception.escaped"),
     "other_ids": Field("text", "token", """
-        gen_ai.agent.id gen_ai.data_source.id gen_ai.prompt.name prompt.name prompt.id policy.id
-        policy.name guardrail.name mcp.protocol.version jsonrpc.request.id"""),
+        gen_ai.prompt.name prompt.name prompt.id policy.id policy.name guardrail.name
+        mcp.protocol.version jsonrpc.request.id"""),
+    "places": Field("text", "never", "gen_ai.agent.id gen_ai.data_source.id gen_ai.memory.*"),
     "http_method": Field("text", "word", "http.request.method", "http.method"),
     "http_status": Field("count", "figure", "http.response.status_code", "http.status_code"),
     "http_route": Field("text", "route", "http.route"),
