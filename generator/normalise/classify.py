@@ -2,13 +2,10 @@
 
 import re
 from functools import lru_cache
-from typing import Any
 
 from ..model.spans import Finish, Kind, RawSpan, Status
-from .index import Plan
+from .index import Found, Plan
 from .meanings import FINISHES, KINDS, NOT_CALLS, OUTCOMES, SPAN_NAMES, Named
-
-Found = dict[str, Any]
 
 _SPAN_NAMES = [(re.compile(row.pattern, re.IGNORECASE), row) for row in SPAN_NAMES]
 _WORST_FIRST = tuple(dict.fromkeys(FINISHES.values()))

@@ -12,6 +12,7 @@ from .meanings import INPUT_FIELDS, OUTPUT_FIELDS
 from .values import CONVERTERS
 from .vocabulary import FIELDS
 
+Found = dict[str, Any]  # Values by field.
 Step = tuple[str, str, Callable[[Any], Any]]  # An attribute's key, its field and its converter.
 
 _INDEX = re.compile(r"(?<=\.)\d{1,9}(?=\.|$)", re.ASCII)
@@ -53,7 +54,7 @@ def canonical(field: str) -> str:
     return FIELDS[field].names.split(maxsplit=1)[0]
 
 
-def apply(steps: tuple[Step, ...], attributes: Attributes, found: dict[str, Any]) -> dict[str, Any]:
+def apply(steps: tuple[Step, ...], attributes: Attributes, found: Found) -> Found:
     for key, field, convert in steps:
         value = convert(attributes[key])
         if value is not None:
@@ -82,7 +83,7 @@ class Index:
         self.name_of = lru_cache(16_384)(self._name_of)
         self.plan = lru_cache(1024)(self._plan)
 
-    def read(self, attributes: Attributes) -> dict[str, Any]:
+    def read(self, attributes: Attributes) -> Found:
         """Every field but content, from attributes that belong to no kind of span."""
         plan = self.plan(tuple(attributes))
         return apply(plan.facts + plan.others, attributes, {})

@@ -135,7 +135,7 @@ EMBEDDED = (
         ),
     ),
     Embedded("response_id", ("output",), re.compile(r'"id": ?"((?:chatcmpl-|resp_|msg_)[\w-]+)"')),
-    Embedded("model", ("parameters", "input"), re.compile(r'"model(?:_name)?": ?"([^"\\]+)"')),
+    Embedded("model", ("parameters",), re.compile(r'"model(?:_name)?": ?"([^"\\]+)"')),
     Embedded(
         "max_tokens",
         ("parameters",),

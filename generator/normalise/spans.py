@@ -1,22 +1,24 @@
 """Turns a raw span into a normalised one. This runs on every span, so it parses no messages."""
 
-from typing import Any, cast
+import re
+from functools import lru_cache
+from pathlib import PureWindowsPath
+from typing import cast
 
 from msgspec.structs import astuple
 
 from ..model.spans import Attributes, Facts, Finish, RawSpan, Span
 from .classify import finish_of, kind_of, named, status_of
-from .index import Index, Plan, apply
+from .index import Found, Index, Plan, apply
 from .meanings import CHOICE_EVENT, CUT_OFF, EMBEDDED, EXCEPTION_EVENT, NO_ERROR
 from .payloads import attributes_of
 from .usage import members, stated_cost, usage_of
 from .values import CONVERTERS, encoded, to_text
 from .vocabulary import FIELDS
 
-Found = dict[str, Any]
-
 _RAW_FIELDS = len(RawSpan.__struct_fields__)
 _NAMED_AFTER_SPAN = {"tool": "tool_name", "agent": "agent_name"}
+_LOCAL_PATH = re.compile(r"^[/~.]|[:/]/|\\")
 _OBJECTS = [field for field, row in FIELDS.items() if row.type == "object"]
 
 
@@ -58,8 +60,8 @@ class Normaliser:
             _name_after_span(raw.name, field, facts)
 
         usage = usage_of(found, raw.scope, facts.get("model", "")) if found else None
-        if "response_model" in found:
-            facts["model"] = found["response_model"]
+        if model := found.get("response_model") or facts.get("model"):
+            facts["model"] = _without_folders(model)
         if usd := stated_cost(facts.pop("cost_usd", None), found):
             facts["cost_usd"] = usd
 
@@ -105,6 +107,12 @@ def _read_embedded(attributes: Attributes, plan: Plan, facts: Found, found: Foun
                 match = pattern.search(text)
                 if match and (value := CONVERTERS[FIELDS[field].type](match[1])):
                     (facts if field in Facts.__annotations__ else found).setdefault(field, value)
+
+
+@lru_cache(256)
+def _without_folders(model: str) -> str:
+    """Local servers name a model by its path, and a model's name is published."""
+    return PureWindowsPath(model).name if _LOCAL_PATH.search(model) else model
 
 
 def _name_after_span(span_name: str, field: str, facts: Found) -> None:

@@ -5,9 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from ..model.spans import Attributes, Usage
+from .index import Found
 from .meanings import MISCOUNTS
-
-Found = dict[str, Any]
 
 
 def members(name: str, members: dict[str, Any]) -> Attributes:

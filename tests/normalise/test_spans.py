@@ -238,3 +238,12 @@ def test_no_name_is_claimed_by_two_fields():
         for name in f"{row.names} {row.deprecated}".split():
             kind, _, key = name.replace(".N.", ".0.").replace("*", "x").rpartition(":")
             assert VOCABULARY.field_of(key, kind) == field, name
+
+
+@pytest.mark.parametrize("folder", ["/home/someone/", "C:\\Users\\someone\\", "openai//srv/", "./"])
+def test_a_model_is_named_without_its_local_folder(folder):
+    assert span({"gen_ai.request.model": f"{folder}q4.gguf"}).facts["model"] == "q4.gguf"
+
+
+def test_a_model_is_never_named_from_content():
+    assert "model" not in span(CHAT | {"input.value": {"model": "my old car"}}).facts
