@@ -12,6 +12,7 @@ from .format import FileFormat, Item, Origin, Unreadable
 from .inputs import Input
 from .limits import check_size
 from .pieces import Piece, cut_between_values, cut_within_value, group, starts_as_json
+from .text import decode_text
 from .traces import otlp_protobuf
 from .unpack import TornBatch, head_of, unpack
 from .values import TORN, Value, values_in
@@ -62,7 +63,7 @@ def _split_plain(chunk: Chunk) -> list[Chunk]:
         if reader := next((each for each in FILE_FORMATS if _recognises(each, head)), None):
             return _split_file(replace(chunk, file_format=reader.NAME))
         # A file that the user chose may be JSON after all, below a few lines of other output.
-        if not chunk.input.named or b"\n{" not in head:
+        if not chunk.input.named or not re.search(rb"\n[{\[]", head):
             return [replace(chunk, problem=_unrecognised(chunk.input, _describe(head)))]
     pieces = cut_between_values(chunk.path)
     parts = [part for piece in pieces for part in cut_within_value(chunk.path, piece)]
@@ -112,11 +113,7 @@ def _read(chunk: Chunk, origin: Origin) -> Iterator[Item]:
         else:
             yield from read_values(_values(chunk), origin, chunk.whole)
     except Unrecognised as error:
-        first = error.first
-        if first and first.name != "unknown_record" and starts_as_json(head_of(chunk.path)):
-            yield first  # Broken JSON may well be a trace file: passing over it would lose data.
-        else:
-            yield _unrecognised(chunk.input, first.detail if first else "it holds no records")
+        yield _no_known_record(chunk, error.first)
     except OSError as error:
         yield _cannot_open(error)
     except FAULTS as fault:
@@ -134,10 +131,26 @@ def _values(chunk: Chunk) -> Iterator[Value]:
             yield from values_in(piece.read(chunk.path), piece.line, ends_file)
 
 
+def _no_known_record(chunk: Chunk, first: Problem | None) -> Problem:
+    if first is None:
+        return _unrecognised(chunk.input, "it holds no records")
+    if first.name == "unknown_record":
+        return _unrecognised(chunk.input, first.detail)
+    # Broken JSON may well be a trace file, and passing over it would lose data.
+    return first if starts_as_json(head_of(chunk.path)) else _unrecognised(chunk.input, "")
+
+
 def _describe(head: bytes) -> str:
     if not head.strip():
         return "it is empty"
-    return "it starts with a brace, but is not JSON" if head.lstrip().startswith(b"{") else ""
+    if head.lstrip().startswith(b"{"):
+        return "it starts with a brace, but is not JSON"
+    if b"\0" not in head:
+        try:
+            decode_text(head[: head.rfind(b"\n")])
+        except Unreadable:
+            return "it is not UTF-8 text"
+    return ""
 
 
 def _unrecognised(input: Input, detail: str) -> Problem:

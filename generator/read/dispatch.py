@@ -13,8 +13,8 @@ from .values import Value
 
 JsonFormat = RecordFormat | RowsFormat
 
-# Traces come first. A span is known by more than its ids, which a result may have too.
 TRACE_FORMATS: tuple[JsonFormat, ...] = (*traces.ROWS_FORMATS, *traces.RECORD_FORMATS)
+# From the most particular to the least: an eval tool's report or a result may have a span's ids.
 JSON_FORMATS: tuple[JsonFormat, ...] = (
     *TRACE_FORMATS,
     *results.RECORD_FORMATS,

@@ -17,6 +17,7 @@ FAULTS = (
     AttributeError,
     ArithmeticError,
     RecursionError,
+    MemoryError,
 )
 """What reading a record of the wrong shape can raise."""
 
@@ -42,6 +43,8 @@ def _explain(fault: Exception) -> Unreadable:
         return fault
     if isinstance(fault, RecursionError):
         return too_deep()
+    if isinstance(fault, MemoryError):
+        return Unreadable("A record does not fit in memory", advice="Write it as JSON Lines.")
     if isinstance(fault, KeyError):
         return Unreadable("A required field is missing", str(fault))
     return Unreadable("A field holds the wrong kind of value", str(fault))

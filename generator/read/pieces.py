@@ -21,6 +21,7 @@ Buffer = bytes | bytearray | mmap.mmap
 JSON_START = re.compile(rb'(\xef\xbb\xbf)?[\s\[]*(\{\s*["}]|\]\s*$)')
 LINE_OPENING_A_VALUE = re.compile(rb"\n(?=[{\[]|\xef\xbb\xbf)")
 LEADING_SPACE = re.compile(rb"(\xef\xbb\xbf)?\s*")
+LIST_START = re.compile(rb"(\xef\xbb\xbf)?\s*\[")
 SEPARATOR = re.compile(rb"[\s,]*")
 # What msgspec refuses: a number that is not finite, and half of a surrogate pair.
 NOT_STRICT_JSON = re.compile(rb"NaN|Infinity|\\u[dD][89a-fA-F]")
@@ -89,10 +90,15 @@ def cut_between_values(path: Path) -> list[Piece]:
 
 def cut_within_value(path: Path, piece: Piece) -> list[Piece]:
     """Cut a large document between the elements of its lists, at whatever depth they are."""
-    if piece.size <= 2 * PIECE_BYTES:
+    if piece.size <= 2 * PIECE_BYTES or not _opens_a_list(path, piece):
+        return [piece]
+    try:
+        with path.open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    except OSError:  # Under a cap on memory, say. Reading it whole will work or say why not.
         return [piece]
     pieces, stack = [], [piece]
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) as data:
+    with data:
         while stack:
             piece = stack.pop()
             if piece.size > 2 * PIECE_BYTES and (parts := _divide(path, data, piece)):
@@ -100,6 +106,13 @@ def cut_within_value(path: Path, piece: Piece) -> list[Piece]:
             else:
                 pieces.append(piece)
     return pieces
+
+
+def _opens_a_list(path: Path, piece: Piece) -> bool:
+    opening = Piece(piece.start, piece.start + PIECE_BYTES).read(path)
+    return bool(LIST_START.match(opening)) or any(
+        f'"{key}"'.encode() in opening for key in LIST_KEYS
+    )
 
 
 def _divide(path: Path, data: mmap.mmap, piece: Piece) -> list[Piece]:
@@ -112,7 +125,7 @@ def _divide(path: Path, data: mmap.mmap, piece: Piece) -> list[Piece]:
     # Not from `data`, where `elements` may have changed some bytes.
     opening = Piece(piece.start, first).read(path)
     closing = Piece(last, piece.stop).read(path)
-    is_top_list = not piece.before and opening.rstrip().endswith(b"[") and b"{" not in opening
+    is_top_list = not piece.before and LIST_START.match(opening)
     shell = replace(
         piece, before=b"[" if is_top_list else piece.before + opening, after=closing + piece.after
     )
@@ -141,7 +154,7 @@ def group(ranges: list[Range]) -> list[Range]:
 
 
 def elements(data: bytearray | mmap.mmap, start: int, stop: int) -> list[Range]:
-    """Where the elements lie of a list, or of an object's list of spans. None if it is not valid.
+    """Where the elements of a list lie, or those of an object's list of spans, if it is valid.
 
     This may overwrite bytes in `data`, but moves none.
     """

@@ -1,5 +1,6 @@
 """The JSON values in a piece of a file, each with its line. A list gives its elements."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -11,15 +12,14 @@ from ..jsontext import loads
 from ..model.problems import Problem
 from .faults import FAULTS, bad_record
 from .format import Unreadable
-from .pieces import boundaries, elements
+from .pieces import LIST_START, boundaries, elements
 from .text import decode_text
 from .traces.otlp_schema import parse_request
 
 Value = tuple[int, Any]
 """A line, and the value that starts on it or the Problem found there."""
 
-LIST_START = re.compile(rb"(\xef\xbb\xbf)?\s*\[")
-SPACE = re.compile(r"[\s\ufeff\x1e]*")  # \x1e separates the values of a JSON text sequence.
+NOT_SPACE = re.compile(r"[^\s\ufeff\x1e]")  # \x1e separates the values of a JSON text sequence.
 TORN = Problem(
     "torn_line",
     "The last record stops before its end, so it is left out",
@@ -44,9 +44,8 @@ def _parse(text: bytes) -> Any:
 
 
 def _elements(text: bytes, line: int) -> list[Value]:
-    ranges = elements(bytearray(text), 0, len(text))
     values, counted = [], 0
-    for start, stop in ranges:
+    for start, stop in elements(bytearray(text), 0, len(text)):
         line, counted = line + text.count(b"\n", counted, start), start
         values.append((line, _parse(text[start:stop])))
     return values or [(line, loads(text))]
@@ -55,44 +54,52 @@ def _elements(text: bytes, line: int) -> list[Value]:
 def _salvage(data: bytes, line: int, may_be_torn: bool) -> Iterator[Value]:
     """The slow way, for what is not one value in UTF-8: several, none, or a broken one."""
     decoder = json.JSONDecoder()
-    start = 0
+    start = stop = 0
     try:
-        text = decode_text(data) if not data.isascii() else data.decode()
-        while True:
-            space = SPACE.match(text, start)
-            stop = space.end() if space else start
-            line, start = line + text.count("\n", start, stop), stop
-            if start == len(text):
-                return
+        text = _text(data)
+        while opening := NOT_SPACE.search(text, stop):
+            line, start = line + text.count("\n", start, opening.start()), opening.start()
             value, stop = decoder.raw_decode(text, start)
             yield line, value
-            line, start = line + text.count("\n", start, stop), stop
     except json.JSONDecodeError as error:
-        torn = may_be_torn and _is_torn(text, start, error)
-        yield from _broken(text, start, line, error, torn)
+        yield from _broken(error, start, line, may_be_torn)
     except FAULTS as fault:
         yield line, bad_record(fault)
 
 
-def _is_torn(text: str, start: int, error: json.JSONDecodeError) -> bool:
-    runs_out = error.msg.startswith("Unterminated string") or "}" not in text[error.pos :]
-    return text[start] in "{[" and runs_out and not text.endswith("\n")
+def _text(data: bytes) -> str:
+    try:
+        # A torn line may stop within a character.
+        return codecs.getincrementaldecoder("utf-8")("surrogatepass").decode(data, final=False)
+    except UnicodeDecodeError:
+        return decode_text(data)
 
 
 def _broken(
-    text: str, start: int, line: int, error: json.JSONDecodeError, torn: bool
+    error: json.JSONDecodeError, start: int, line: int, may_be_torn: bool
 ) -> Iterator[Value]:
-    # A line that was torn after a comma or a colon has taken the next record with it.
+    """Report the value that starts at `start`, on `line`."""
+    text = error.doc
+    # A line that was cut after a comma or a colon has taken the next record with it.
     last = text.rfind("\n{", start) + 1
     try:
         rescued = [(line + text.count("\n", start, last), loads(text[last:]))] if last else []
     except (ValueError, RecursionError):
         rescued = []
-    at = min(error.pos, len(text[: last if rescued else None].rstrip()))
-    column = at - text.rfind("\n", 0, at)
-    cause = f"{error.msg.removesuffix(' at').removesuffix(' starting')} at column {column}"
-    if at == len(text.rstrip()) or at < error.pos:
-        cause = "it stops before its end"
-    problem = replace(bad_record(Unreadable("The JSON is not valid", cause)), name="bad_json")
-    yield line + text.count("\n", start, at), TORN if torn and not rescued else problem
+    end = len(text[: last if rescued else None].rstrip())
+    at = min(error.pos, end)
+    runs_out = error.msg.startswith("Unterminated") or text.find("}", at, end) < 0
+    if may_be_torn and runs_out and text[start] in "{[" and not (rescued or text.endswith("\n")):
+        problem = TORN
+    else:
+        cause = "it stops before its end" if at == end else _cause(error)
+        problem = replace(bad_record(Unreadable("The JSON is not valid", cause)), name="bad_json")
+    yield line + text.count("\n", start, at), problem
     yield from rescued
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    cause = re.sub(r"( starting)? at$", "", error.msg)
+    if error.doc[error.pos] in "]}" and error.doc[: error.pos].rstrip().endswith(","):
+        cause = "A comma comes before the closing bracket"
+    return f"{cause} at column {error.colno}"
