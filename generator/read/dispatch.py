@@ -16,8 +16,8 @@ JsonFormat = RecordFormat | RowsFormat
 TRACE_FORMATS: tuple[JsonFormat, ...] = (*traces.ROWS_FORMATS, *traces.RECORD_FORMATS)
 # From the most particular to the least: an eval tool's report or a result may have a span's ids.
 JSON_FORMATS: tuple[JsonFormat, ...] = (
-    *TRACE_FORMATS,
     *results.RECORD_FORMATS,
+    *TRACE_FORMATS,
     *results.ROWS_FORMATS,
 )
 ROWS_FORMATS = (*traces.ROWS_FORMATS, *results.ROWS_FORMATS)

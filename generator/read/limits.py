@@ -47,11 +47,24 @@ def is_compressed(head: bytes) -> bool:
 
 def decompress(data: bytes, limit: int = MAX_RECORD_BYTES) -> bytes:
     """Expand gzip or zstd data, of any number of frames, in memory."""
-    return b"".join(expand(io.BytesIO(data), limit))
+    return b"".join(within(limit, expand(io.BytesIO(data))))
 
 
-def expand(source: IO[bytes], limit: int) -> Iterator[bytes]:
-    """Expand a gzip or zstd file block by block, and stop once it passes `limit` bytes."""
+def within(limit: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Pass on expanded data, and refuse it as soon as there is more than `limit` bytes."""
+    size = 0
+    for block in blocks:
+        size += len(block)
+        if size > limit:
+            raise Unreadable(
+                f"Compressed data expands past the limit of {limit // MIB} MiB",
+                advice="If it really is that large, decompress it first.",
+            )
+        yield block
+
+
+def expand(source: IO[bytes]) -> Iterator[bytes]:
+    """Expand a gzip or zstd file, block by block."""
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -59,16 +72,9 @@ def expand(source: IO[bytes], limit: int) -> Iterator[bytes]:
 
     is_gzip = source.read(len(GZIP_MAGIC)) == GZIP_MAGIC
     source.seek(0)
-    size = 0
     try:
         with gzip.GzipFile(fileobj=source) if is_gzip else zstd.ZstdFile(source) as stream:
             while block := stream.read1(MIB):
-                size += len(block)
-                if size > limit:
-                    raise Unreadable(
-                        f"Compressed data expands past the limit of {limit // MIB} MiB",
-                        advice="If it really is that large, decompress it first.",
-                    )
                 yield block
     except EOFError:
         raise CutShort("The compressed data stops before its end") from None

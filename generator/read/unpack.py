@@ -16,8 +16,8 @@ HEAD_BYTES = 64 * 1024
 PREFIX_BYTES = 4
 MAX_WRAPPINGS = 4
 
-Unwrap = Callable[[IO[bytes], int], Iterator[bytes]]
-"""Turns a file into blocks of what it holds, within a limit on their total size."""
+Unwrap = Callable[[IO[bytes]], Iterator[bytes]]
+"""Turns a file into blocks of what it holds."""
 
 
 class TornBatch(CutShort):
@@ -42,7 +42,7 @@ def unpack(path: Path, scratch: Path) -> tuple[Path, CutShort | None]:
             tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy,
         ):
             try:
-                copy.writelines(unwrap(file, limit))
+                copy.writelines(limits.within(limit, unwrap(file)))
             except CutShort as error:
                 cut = cut or error
         path = Path(copy.name)
@@ -68,7 +68,7 @@ def _is_framed(head: bytes) -> bool:
     return head[:1] < b"\t" and message.startswith((limits.ZSTD_MAGIC, b"\n", b'{"'))
 
 
-def _unframe(file: IO[bytes], limit: int) -> Iterator[bytes]:
+def _unframe(file: IO[bytes]) -> Iterator[bytes]:
     """Join the Collector's messages. Protobuf messages, end to end, are one message."""
     while prefix := file.read(PREFIX_BYTES):
         size = int.from_bytes(prefix, "big")
@@ -77,12 +77,11 @@ def _unframe(file: IO[bytes], limit: int) -> Iterator[bytes]:
         if len(prefix) < PREFIX_BYTES or len(message) < size:
             raise TornBatch("The last batch stops before its end")
         if limits.is_compressed(message):
-            message = limits.decompress(message, min(limit, limits.MAX_RECORD_BYTES))
-        limit -= len(message)
+            message = limits.decompress(message, limits.MAX_RECORD_BYTES)
         yield message.rstrip() + b"\n" if message.startswith(b"{") else message
 
 
-def _to_utf8(file: IO[bytes], limit: int) -> Iterator[bytes]:
+def _to_utf8(file: IO[bytes]) -> Iterator[bytes]:
     encoding = json.detect_encoding(file.read(PREFIX_BYTES))
     file.seek(0)
     blocks = iter(lambda: file.read(limits.MIB), b"")

@@ -4,6 +4,10 @@ import copy
 import json
 import math
 import random
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -461,6 +465,11 @@ def test_flat_ids_are_free_and_nothing_is_lost():
     assert span.attributes == {"tenant": "a", "tool.args": {"q": 1}}
 
 
+def test_a_flat_kind_that_is_not_opentelemetrys_is_kept():
+    span = only_span(flat(kind="tool"))
+    assert (span.otel_kind, span.attributes) == ("", {"span.type": "tool"})
+
+
 def test_a_flat_span_without_an_id_says_so():
     (problem,) = read({"trace_id": "t", "name": "agent.run", "attributes": {}})
     assert problem.message == "A span has no span id"
@@ -485,3 +494,12 @@ def test_whatever_a_field_holds_spans_have_their_declared_types(record):
                 assert item.trace_id and item.span_id
             else:
                 assert item.message
+
+
+def test_the_examples_in_the_docs(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    subprocess.run([sys.executable, "-c", blocks["python"]], cwd=tmp_path, check=True)
+    recorded = only_span((tmp_path / "traces.jsonl").read_bytes())
+    assert recorded.attributes == {"eval.execution_id": "case-17"}
+    assert [span.status for span in spans(blocks["json"])] == ["unset", "denied"]

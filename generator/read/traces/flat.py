@@ -47,10 +47,15 @@ USUAL_IN_LOGS = {"message", "msg", "body", "levelname", "severity"}
 
 
 def recognises(record: Record) -> bool:
+    if _lacks_trace_id(record.get("spans")):
+        return "trace_id" in _sort(record)[0]
+    return _are_span_keys(tuple(record))
+
+
+@lru_cache(maxsize=256)
+def _are_span_keys(keys: tuple[str, ...]) -> bool:
     """A span that lacks one of its ids is claimed too, so that the message can say so."""
-    fields, rest = _sort(record)
-    if "trace_id" in fields and _lacks_trace_id(rest.get("spans")):
-        return True
+    fields, rest = _sort(dict.fromkeys(keys))
     ids = len(fields.keys() & {"trace_id", "span_id"})
     usual = len(fields.keys() & USUAL_IN_SPANS)
     certain = usual > 0 and not ONLY_IN_SPANS.isdisjoint(fields)
@@ -86,8 +91,10 @@ def span_of(record: Record) -> RawSpan:
     if end is None and start is not None and get("duration_ms") is not None:
         end = start + round(float(fields["duration_ms"]) * 10**6)
     kind = otel_kind(get("kind"))
-    if not kind and isinstance(get("kind"), str):
-        rest["kind"] = fields["kind"]
+    if not kind and isinstance(get("kind"), str) and "unspecified" not in fields["kind"].lower():
+        rest["span.type"] = fields[
+            "kind"
+        ]  # Such as "tool": what it does, not OpenTelemetry's kind.
     status, message = _status(get("status"))
     if status == "unset" and rest.get("error"):
         status, message = "error", rest["error"] if isinstance(rest["error"], str) else ""
