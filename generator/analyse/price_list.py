@@ -25,6 +25,7 @@ _PRICE_KEYS = {
 }
 # A model on the user's own hardware does not cost what its maker's API does.
 _SELF_HOSTED = re.compile(r"ollama|vllm|lm.?studio|llama.?cpp|llamafile|sglang|\blocal")
+_COLON_PREFIX = re.compile(r"^([a-z_-]{3,}):")  # As in `openai:gpt-4o`.
 _LONGEST_NAME = 300
 _MINUTE_NS = 60 * 10**9
 _DAY_MINUTES = 24 * 60
@@ -52,6 +53,7 @@ def listed_schedule(provider: str, model: str) -> Schedule:
 
 def _find(provider: str, model: str) -> "tuple[str, ModelInfo] | None":
     """Try the recorded provider, then the one in the model's prefix, then the model's maker."""
+    model = _COLON_PREFIX.sub(r"\1/", model)
     prefix, _, unprefixed = model.partition("/")
     bare = model.rpartition("/")[2]
     if _SELF_HOSTED.search(f"{provider} {prefix if unprefixed else ''}"):
@@ -77,7 +79,7 @@ def _find(provider: str, model: str) -> "tuple[str, ModelInfo] | None":
 def _spellings(provider: str) -> list[str]:
     """`azure.ai.openai` is Azure, `x_ai` is `x-ai` and `fireworks_ai` is `fireworks`."""
     head = provider.partition(".")[0].replace("_", "-")
-    spellings = head.partition("-")[0], head, provider
+    spellings = head, head.partition("-")[0], provider
     return [spelling for spelling in dict.fromkeys(spellings) if spelling]
 
 

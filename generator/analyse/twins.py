@@ -1,7 +1,9 @@
 """Find the calls that two instrumentations recorded apart from each other, in one trace or two."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -14,6 +16,7 @@ CALL_KINDS = frozenset({"model", "embedding", "tool"})
 _MOST_SOURCES = 8
 # With little else to go by, twins must run together for this share of their time.
 _CLOSE_OVERLAP = 0.8
+_VERSION = re.compile(r"[-@](?:\d{4}-\d\d-\d\d|\d{8}|\d{3,4}|latest)$")
 
 
 class Call(Struct, frozen=True, order=True, gc=False):
@@ -26,7 +29,7 @@ class Call(Struct, frozen=True, order=True, gc=False):
     name: str
     parent_id: str
     id: str  # The response's, or the tool call's.
-    subject: str  # The model, or the tool.
+    subject: str  # The model's family, or the tool.
     tokens: tuple[int, int]
     failed: bool
 
@@ -51,10 +54,16 @@ def call_of(span: Span) -> Call:
         name=span.name,
         parent_id=span.parent_id,
         id=facts.get("tool_call_id", "") if is_tool else facts.get("response_id", ""),
-        subject=facts.get("tool_name", span.name) if is_tool else facts.get("model", ""),
+        subject=facts.get("tool_name", span.name) if is_tool else _family(facts.get("model", "")),
         tokens=tokens_of(span),
         failed=span.status == "error",
     )
+
+
+@lru_cache(maxsize=1024)
+def _family(model: str) -> str:
+    """One span may give the name that was asked for, and its twin the version that answered."""
+    return _VERSION.sub("", model.lower().rpartition("/")[2])
 
 
 def calls_of(trace: Trace) -> list[Call]:
@@ -131,14 +140,15 @@ def _left_unjoined(
 
 def _may_be_twins(a: Call, b: Call) -> bool:
     overlap = min(a.end_ns, b.end_ns) - max(a.start_ns, b.start_ns)
-    if a.source == b.source or overlap < 0:
+    same_tokens = any(a.tokens) and a.tokens == b.tokens
+    if a.source == b.source:
         return False
     if a.id and b.id:
-        return a.id == b.id
-    same_tokens = any(a.tokens) and a.tokens == b.tokens
+        # A gateway's clock may be off. Ids alone prove little: mocks and small models reuse them.
+        return a.id == b.id and (overlap >= 0 or (same_tokens and bool(a.scope and b.scope)))
     if a.scope and b.scope:
         if same_tokens:
-            return overlap > 0 or a.start_ns == b.start_ns > 0
+            return overlap > 0 or 0 < a.start_ns == b.start_ns
     elif a.parent_id == b.parent_id:
         return False  # Siblings that differ only in name are a fan-out.
     if any(a.tokens) and any(b.tokens) and not same_tokens:
@@ -163,5 +173,4 @@ def late_usage_pairs(calls: Sequence[Call]) -> Iterator[list[int]]:
 
 
 def is_same_model(a: Call, b: Call) -> bool:
-    """One span may give the name that was asked for, and the other the version that answered."""
-    return a.subject in b.subject or b.subject in a.subject
+    return a.subject == b.subject or not (a.subject and b.subject)

@@ -29,7 +29,7 @@ _UNQUOTED = r"""(?:[^\s"'\\&;,<\x80-\xff]|["'](?=\w)|\\++(?!["'])|[&;,](?![\w-]{
 _WORD = re.compile(rf"{_UNQUOTED}++(?:[\xc3-\xd3][\x80-\xbf]{_UNQUOTED}*+)*+".encode())
 _LINE = re.compile(rb"""(?:=\\*+"[^"\n]*+"(?=;|\r|\n|$)|[^\r\n"'\\])++""")
 _NUMBER = re.compile(rb"[A-Za-z]{0,2}\+?(?:[ ().-]{0,2}\d){3,18}[A-Za-z]?")
-_LOOKS_SECRET = re.compile(r"(?=[!-~]{6})[!-~]*?(?:[A-Za-z][!-~]*\d|\d[!-~]*[A-Za-z]|\w=\w)|\w{20}")
+_LOOKS_SECRET = re.compile(r"(?=[!-~]{6})(?:(?=[!-~]*[A-Za-z])[!-~]*\d|[!-~]*\w=\w)|\w{20}")
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|apikey|bot|aws4\S*) \S")
 # A value is judged by its start, so that refusing one costs a fixed time.
 _GLANCE = 100

@@ -21,13 +21,13 @@ class Key(NamedTuple):
 
 
 _PLACEHOLDER = re.compile(
-    r"""(?: null | none | nil | undefined | true | false | str | string | [*•x.…\s-]* | \[\] | \{\}
+    r"""(?: null | none | nil | undefined | true | false | str | string | [*•.…\s-]* | xxx+ | \[\] | \{\}
     | [<\[_]*(?:redacted|masked|hidden|filtered|scrubbed)\b.* | _*redacted_*
     | (?:(?:bearer|basic)\ )?(?:\[[a-z -]{2,20}\]? | <[a-z_ -]+>? | \$\{\w+\}? | \{\{.*) )""",
     re.IGNORECASE | re.VERBOSE,
 )
 # No count, time or word piece, which are also called tokens.
-_OPAQUE = re.compile(r"(?![\d.:TZ+-]+(?:m?s)?$|<)[!-~]{8}")
+_OPAQUE = re.compile(r"(?![\d.:TZe+-]+(?:m?s)?$|<)[!-~]{8}")
 _WORD_START = r"(?:\b|_)"
 _JOIN = r"[_. -]?"
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from .rule import Range, Rule
 
+# A plus sign among the separators is a space in a URL's query.
 # A number starts after neither a digit nor a decimal point.
 _START = r"^\.?|[^\d.]|\D\."
 _END = r"(?:\D|$)"
@@ -52,14 +53,14 @@ _IBAN = "|".join(
 
 _BIRTH_DATE = r"(?:19|20)\d\d ?(?:0[1-9]|1[0-2]) ?[0-3]\d"
 _RESIDENT_ID = rf"[1-8]\d{{5}}[ -]?{_BIRTH_DATE}[ -]?\d{{3}}[\dXx]"
-_SSN = r"[0-8]\d\d-\d\d-\d{4}|[0-8]\d\d \d\d \d{4}"
-_NINO = r"[A-CEGHJ-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
+_SSN = r"[0-8]\d\d-\d\d-\d{4}|[0-8]\d\d[ +]\d\d[ +]\d{4}"
+_NINO = r"[A-CEGHJ-TW-Z]{2}(?:[ +]?\d\d){3}[ +]?[A-D]"
 
-_INTERNATIONAL = r"\+[1-9](?:[ .+-]?\(?\d\)?){8,14}"
+_INTERNATIONAL = r"\+[1-9](?:\)?[ .+-]?\(?\d){8,14}"
 _NATIONAL = (
     r"(?:1[ .-]?)?\(\d{3}\)[ +-]?\d{3}[ .-]?\d{4}",  # North America
     r"(?:1[.-])?(?:\d{3}-\d{3}-|[2-9]\d\d\.\d{3}\.|[2-9]\d\d \d{3} )\d{4}",
-    r"(?:(?:00)?86[ -]?)?1[3-9]\d(?:\d{8}|[ -]\d{4}[ -]?\d{4})",  # China
+    r"(?:(?:00)?86[ -]?)?1[3-9]\d(?:\d{8}|[ +-]\d{4}[ +-]?\d{4})",  # China
     r"0[1-9]\d{1,2}-[2-9]\d{6,7}",
     r"07\d{3} \d{3} ?\d{3}|02\d \d{4} \d{4}",  # Britain
 )
@@ -73,6 +74,7 @@ _NAMED_AS_ID = re.compile(
 _UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _GLUED = re.compile(rb"[A-Za-z0-9]*")
 _HEX_OR_CODE = re.compile(rb"(?:0x)?[a-f]+|.*\d.*", re.IGNORECASE)
+_LONG_HEX = re.compile(rb"[0-9a-f]{8,}")
 _DECIMAL = re.compile(rb"\+\d+\.\d+")
 _NOT_ALPHANUMERIC = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
 
@@ -87,11 +89,10 @@ def _is_part_of_id(text: bytes, start: int, end: int) -> bool:
         return True
     if any(m.start() < end and start < m.end() for m in _UUID.finditer(text, left, end + _REACH)):
         return True
-    if not text[start:end].isalnum():
-        return False
     sides = text[left:start][::-1], text[end : end + _REACH]
     before, after = (match[0] if (match := _GLUED.match(side)) else b"" for side in sides)
-    return bool(_HEX_OR_CODE.fullmatch(before[::-1] + after))
+    rest_of_id = _HEX_OR_CODE if text[start:end].isalnum() else _LONG_HEX
+    return bool(rest_of_id.fullmatch(before[::-1] + after))
 
 
 def _checked(is_valid: Callable[[bytes], object]) -> Callable[[bytes, int, int], Range | None]:

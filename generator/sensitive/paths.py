@@ -8,8 +8,8 @@ KIND = "path"
 
 _CHAR = r"""(?:[^\s/\\"'`<>|:;,*?()\[\]{}，。；：）]|\\+u[0-9a-fA-F]{4})"""
 _NAME = rf"{_CHAR}+"
-# A space belongs to a folder's name only if a capital follows: `Jane Roe`, `Program Files (x86)`.
-_FOLDER = rf"{_NAME}(?:'{_NAME})?(?: (?:- )?(?:[A-Z0-9]{_CHAR}*|\(\w+\)))*"
+# A space usually ends a path, but not in `Jane Roe`, `Program Files (x86)` or `my project`.
+_FOLDER = rf"(?:{_NAME}(?:'{_NAME})?(?: (?:- )?(?:[A-Z0-9]{_CHAR}*|\(\w+\)))*|\w+ \w+)"
 _POSIX_REST = rf"(?:{_FOLDER}/+)*{_NAME}"
 _WINDOWS_REST = rf"(?:{_FOLDER}[\\/]+)*{_NAME}"
 

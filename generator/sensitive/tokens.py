@@ -18,7 +18,7 @@ _API_KEYS = (
     r"LTAI[A-Za-z0-9]{12,}|AKID[A-Za-z0-9]{28,}",  # Alibaba Cloud, Tencent Cloud
 )
 
-_KEY_ARMOUR = r"[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
+_KEY_ARMOUR = r"[A-Z0-9 +]*PRIVATE[ +]KEY(?:[ +]BLOCK)?-----"
 # Both bodies stop at the next armour line, so a text full of first lines is still read once.
 _WHOLE_BODY = rf"(?:-?[^-])*-----END{_KEY_ARMOUR}"
 _TRUNCATED_BODY = r'(?:-?[^-"])*[\w+/=]'
@@ -28,6 +28,7 @@ _MAILBOX = rf"(?:\b[OoDd]')?(?:{_LETTER}|[_.+-])+|[\x{{4e00}}-\x{{9fff}}]{{1,4}}
 _DOMAIN = rf"(?:(?:{_LETTER}|-)+\.)+[A-Za-z]{{2,}}"
 
 _FILE_NAME = re.compile(rb"@\dx\.(?:png|jpe?g|gif|webp|svg)$")
+_URL_USER = re.compile(rb"://[\w.-]*:[\w@:]*\Z")
 _WORDS = re.compile(rb"(?:sk-)?[A-Z]?[a-z]{1,15}(?:[-_][a-z]{1,15})*\.?")
 
 
@@ -36,8 +37,10 @@ def _unless_words(text: bytes, start: int, end: int) -> Range | None:
     return None if end - start < 32 and _WORDS.fullmatch(text, start, end) else (start, end)
 
 
-def _unless_file(text: bytes, start: int, end: int) -> Range | None:
-    return None if _FILE_NAME.search(text, start, end) else (start, end)
+def _if_mailbox(text: bytes, start: int, end: int) -> Range | None:
+    """Spare `logo@2x.png`, and the host after a URL's password, which has a rule of its own."""
+    in_url = _URL_USER.search(text, max(start - 100, 0), start)
+    return None if in_url or _FILE_NAME.search(text, start, end) else (start, end)
 
 
 RULES = (
@@ -51,5 +54,5 @@ RULES = (
     Rule(
         "password", r"""(?:-u|--user)[ =]\\*["']?[\w.@-]+:([^\s"'\\]*[^\s\d"'\\][^\s"'\\]*)""", " "
     ),
-    Rule("e-mail", rf"((?:{_MAILBOX})@{_DOMAIN})", "", _unless_file),
+    Rule("e-mail", rf"((?:{_MAILBOX})@{_DOMAIN})", "", _if_mailbox),
 )
