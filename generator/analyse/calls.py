@@ -1,6 +1,7 @@
 """Count each call once. A span that repeats another is left out, and says why."""
 
 from collections import defaultdict
+from typing import cast
 
 from msgspec.structs import astuple, replace
 
@@ -133,7 +134,7 @@ def _absorb(kept: Node, twin: Node, reason: str) -> None:
     usage = own.usage if any(tokens_of(own)) else other.usage
     if own.usage and other.usage and tokens_of(own) == tokens_of(other):
         usage = Usage(*map(max, astuple(own.usage), astuple(other.usage)))
-    facts: Facts = {k: v for k, v in other.facts.items() if k in _FACTS_OF_A_CALL}  # type: ignore[assignment]
+    facts = cast(Facts, {k: v for k, v in other.facts.items() if k in _FACTS_OF_A_CALL})
     kept.span = replace(
         own, usage=usage, finish=own.finish or other.finish, facts=facts | own.facts
     )
@@ -150,6 +151,8 @@ def _leave_out_summaries(nodes: list[Node]) -> None:
             _settle_summary(node, below[index], last_calls.get(index), index in with_usage)
         if node.parent is None:
             continue
+        if kind == "other" and _repeats_model_above(node, nodes[node.parent]):
+            node.uncounted = SAME_AS_ABOVE
         own = (0, 0) if node.uncounted else tokens_of(node.span)
         read, written = map(sum, zip(below[node.parent], below[index], own, strict=True))
         below[node.parent] = read, written
@@ -158,6 +161,13 @@ def _leave_out_summaries(nodes: list[Node]) -> None:
             last_calls.setdefault(node.parent, last)
             if index in with_usage or (is_call and any(own)):
                 with_usage.add(node.parent)
+
+
+def _repeats_model_above(node: Node, parent: Node) -> bool:
+    """As the HTTP request or the stream inside a model call may."""
+    if parent.span.kind != "model" or parent.uncounted:
+        return False
+    return any(tokens_of(node.span)) and tokens_of(node.span) == tokens_of(parent.span)
 
 
 def _settle_summary(

@@ -46,9 +46,11 @@ def tokens_of(span: Span) -> tuple[int, int]:
 def call_of(span: Span) -> Call:
     facts, is_tool = span.facts, span.kind == "tool"
     start = span.start_ns or 0
+    # A call that has not ended is no zero-length span.
+    end = span.end_ns or (start + 1 if start else 0)
     return Call(
         start_ns=start,
-        end_ns=max(span.end_ns or 0, start),
+        end_ns=max(end, start),
         kind=span.kind,
         scope=span.scope,
         name=span.name,
@@ -168,8 +170,13 @@ def late_usage_pairs(calls: Sequence[Call]) -> Iterator[list[int]]:
         if call.end_ns > call.start_ns:
             if not any(call.tokens):
                 requests.append(at)
-        elif requests and is_same_model(calls[requests[-1]], call):
+        elif requests and _may_report_on(call, calls[requests[-1]]):
             yield [requests.pop(), at]
+
+
+def _may_report_on(report: Call, request: Call) -> bool:
+    ids_conflict = report.id and request.id and report.id != request.id
+    return not ids_conflict and is_same_model(report, request)
 
 
 def is_same_model(a: Call, b: Call) -> bool:

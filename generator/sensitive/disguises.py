@@ -30,7 +30,8 @@ CLUE = "|".join(
     (
         r"\\(?:u00[0-7]|x[0-7aA]|/)",
         _PERCENT_OR_ENTITY,
-        raw_or_escaped(*(char for char in _PLAIN if char not in _PUNCTUATION)),
+        raw_or_escaped(*(char for char in _PLAIN if char not in _PUNCTUATION + _DASHES)),
+        rf"(?:\d{{3}}|sk){raw_or_escaped(*_DASHES)}|{raw_or_escaped(*_DASHES)}\d{{3}}",
         rf"\d{raw_or_escaped('）')} ?\d",
     )
 )

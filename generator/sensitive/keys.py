@@ -15,15 +15,18 @@ class Key(NamedTuple):
     shape: re.Pattern[str] | None = None
     is_common_word: bool = False  # In prose it needs a value that looks like a secret.
     takes_line: bool = False  # A header: with no quotes, its value runs to the end of the line.
+    is_number: bool = False
 
     def accepts(self, value: str) -> bool:
         return not _PLACEHOLDER.fullmatch(value) and bool(not self.shape or self.shape.match(value))
 
 
 _PLACEHOLDER = re.compile(
-    r"""(?: null | none | nil | undefined | true | false | str | string | [*•.…\s-]* | xxx+ | \[\] | \{\}
-    | [<\[_]*(?:redacted|masked|hidden|filtered|scrubbed)\b.* | _*redacted_*
-    | (?:(?:bearer|basic)\ )?(?:\[[a-z -]{2,20}\]? | <[a-z_ -]+>? | \$\{\w+\}? | \{\{.*) )""",
+    r"""null | none | nil | undefined | true | false | str | string | [*•.…\s-]* | xxx+ | [\[{][]}]?
+    | [<\[_]* (?:redacted|masked|hidden|filtered|scrubbed) [a-z\s'_]* []>]?
+    | (?:(?:bearer|basic)\s)? (?: <[a-z_\s-]+> | \$\{\w+\}? | \{\{(?:[\w\s.]+\}\})?
+      | \[ (?:password|api|token|credential|phone|national|card|e-mail|private|path|custom)
+        (?:\s[a-z]+)? \]? )""",
     re.IGNORECASE | re.VERBOSE,
 )
 # No count, time or word piece, which are also called tokens.
@@ -44,6 +47,8 @@ KEYS = (
         rf"{_JOIN}token",
     ),
     Key("credential", rf"(?:client|api|app|webhook|jwt|signing){_JOIN}secret"),
+    Key("API key", r"[?&]key", re.compile(r"[\w-]{20}")),
+    Key("credential", r"jsessionid|phpsessid"),
     Key("credential", r"authorization|cookies?", is_common_word=True, takes_line=True),
     Key("credential", r"secrets?|credentials?", is_common_word=True),
     Key(
@@ -52,22 +57,25 @@ KEYS = (
         _OPAQUE,
         is_common_word=True,
     ),
-    Key("credential", rf"{_WORD_START}(?:cv[vc]2?|pin)", re.compile(r"\d{3,8}$")),
+    Key("credential", rf"{_WORD_START}(?:cv[vc]2?|pin)", re.compile(r"\d{3,8}$"), is_number=True),
     Key(
         "phone number",
         rf"(?:phone|mobile|{_WORD_START}(?:tel|fax|cell))(?:{_JOIN}(?:number|no))?"
+        r"|call (?:me|us) (?:at|on)"
         rf"|{raw_or_escaped('电话', '手机', '手机号', '电话号码', '手机号码')}",
         re.compile(r"\+?(?:[ ().-]{0,2}\d){7,15}(?!\d)"),
+        is_number=True,
     ),
     Key(
         "national id",
         rf"{_WORD_START}(?:ssn|nino)|(?:social{_JOIN}security|passport)(?:{_JOIN}(?:number|no))?"
         rf"|national{_JOIN}id|{raw_or_escaped('身份证', '身份证号', '身份证号码', '护照号')}",
         re.compile(r"[A-Za-z]{0,2}(?:[ -]?\d){6}"),
+        is_number=True,
     ),
 )
 
-SUFFIX = r"(?:[_.]?(?:\d{1,3}|value|hash|confirm|confirmation))?"
+SUFFIX = r"(?:[_.]?(?:\d{1,3}|value|base|hash|confirm|confirmation))?"
 LONGEST_NAME = 80
 
 # A container of credentials may have been flattened into dotted keys.

@@ -59,10 +59,11 @@ _NINO = r"[A-CEGHJ-TW-Z]{2}(?:[ +]?\d\d){3}[ +]?[A-D]"
 _INTERNATIONAL = r"\+[1-9](?:\)?[ .+-]?\(?\d){8,14}"
 _NATIONAL = (
     r"(?:1[ .-]?)?\(\d{3}\)[ +-]?\d{3}[ .-]?\d{4}",  # North America
-    r"(?:1[.-])?(?:\d{3}-\d{3}-|[2-9]\d\d\.\d{3}\.|[2-9]\d\d \d{3} )\d{4}",
+    r"(?:1[.-])?(?:\d{3}-\d{3}-|[2-9]\d\d\.\d{3}\.|[2-9]\d\d [2-9]\d\d )\d{4}",
     r"(?:(?:00)?86[ -]?)?1[3-9]\d(?:\d{8}|[ +-]\d{4}[ +-]?\d{4})",  # China
     r"0[1-9]\d{1,2}-[2-9]\d{6,7}",
     r"07\d{3} \d{3} ?\d{3}|02\d \d{4} \d{4}",  # Britain
+    r"00[1-9]\d{0,2} \d{1,4}(?: \d{2,8}){1,4}",  # With 00 for the plus sign
 )
 
 _REACH = 40  # How far to look on each side of a number.
@@ -118,8 +119,10 @@ def _card(text: bytes, start: int, end: int) -> Range | None:
 
 
 def _is_iban(number: bytes) -> bool:
+    """Letters of both cases are base64, of which one stretch in 97 would pass."""
     code = _bare(number).decode()
-    return int("".join(str(int(char, 36)) for char in code[4:] + code[:4])) % 97 == 1
+    remainder = int("".join(str(int(char, 36)) for char in code[4:] + code[:4])) % 97
+    return remainder == 1 and code[2:] in (code[2:].upper(), code[2:].lower())
 
 
 def _is_resident_id(number: bytes) -> bool:
@@ -143,7 +146,9 @@ def _number(kind: str, pattern: str, is_valid: Callable[[bytes], object] = bool)
 RULES = (
     _number("national id", _RESIDENT_ID, _is_resident_id),
     Rule("card number", f"({_CARD}){_END}", _START, _card, overlaps=True),
-    Rule("IBAN", f"({_IBAN})", r"\b|_|IBAN", _checked(_is_iban), overlaps=True),
+    # After `1.` in a list. No decimal has spaces among its digits.
+    Rule("card number", rf"([2-6]\d{{3}}(?:[ -]\d{{4}}){{3}}){_END}", r"\d\.", _card),
+    Rule("IBAN", f"({_IBAN})(?:[^0-9a-f]|$)", r"\b|_|IBAN", _checked(_is_iban), overlaps=True),
     _number("national id", _SSN, _is_ssn),
     Rule("national id", rf"({_NINO})\b"),
     Rule("phone number", rf"({_INTERNATIONAL}){_END}", r"^|\D", _checked(_is_international)),

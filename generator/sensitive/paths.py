@@ -15,13 +15,16 @@ _WINDOWS_REST = rf"(?:{_FOLDER}[\\/]+)*{_NAME}"
 
 _SYSTEM_ROOTS = (
     "home|Users|root|tmp|var|private|opt|usr|etc|mnt|srv|nix|Volumes|Library|Applications"
-    "|workspace|work|scratch|builds|__w|github/workspace"
+    "|System|[a-z]/Users|data|workspaces?|work|scratch|builds|__w|github/workspace"
 )
 # These are also the routes of web servers, so it takes a file to make them a path.
-_PROJECT_ROOTS = "app|code|src|data|media|content|project|repo|workspaces"
-_SOURCE_FILE = r"\.(?:py|pyc|ipynb|rb|go|rs|java|kt|cs|cpp|so)\b|\.[cm]?[jt]sx?:\d"
+_PROJECT_ROOTS = "app|code|src|media|content|project|repo"
+_LOCAL_FILE = (
+    r"\.(?:py|pyc|ipynb|rb|go|rs|java|kt|cs|cpp|so|sh|jsonl|csv|parquet|log|toml|ya?ml|env|db)\b"
+    r"|\.[cm]?[jt]sx?:\d"
+)
 # In `A:\nYes` the backslash starts an escape.
-_DRIVE = r"[A-Za-z]:(?:/|\\+(?:users|te?mp|repos?|tools|tests?)\\+|\\+[^nrtu\W]|\\+[^\x00-\x7f])"
+_DRIVE = r"[A-Za-z]:(?:/\w\w|\\+(?:(?:users|te?mp)\\+|[^nrtu\W]\w|[^\x00-\x7f]))"
 
 _POSIX_START = r"""^|[^\w/.~%*+<)\]}-]|\s-[A-Za-z]"""
 _KEPT_NAME = re.compile(rb"[\\/]+[^\\/]+\.[A-Za-z]\w{0,7}(?::\d)?\.?$")
@@ -42,10 +45,15 @@ RULES = tuple(
     for before, pattern in (
         (_POSIX_START, rf"(?:/+(?:{_SYSTEM_ROOTS})|~[a-z]*)/{_POSIX_REST}"),
         (_POSIX_START, rf"/(?:{_PROJECT_ROOTS})/{_POSIX_REST}\.[A-Za-z]\w*"),
-        (_POSIX_START, rf"/{_FOLDER}/{_POSIX_REST}(?:{_SOURCE_FILE})"),
-        (r"\b", rf"file:/+(?:[A-Za-z]:[\\/]+)?{_WINDOWS_REST}"),
+        (_POSIX_START, rf"/{_FOLDER}/{_POSIX_REST}(?:{_LOCAL_FILE})"),
+        (r"\b", rf"(?:file:|vscode://file)/+(?:[A-Za-z]:[\\/]+)?{_WINDOWS_REST}"),
         (r"\b", rf"{_DRIVE}(?:[\\/]*{_WINDOWS_REST})?"),
         ("", rf"(?:\\\\+[\w.$-]+(?:\\+[\w$]+)?)?\\+(?:Users|home)\\+{_WINDOWS_REST}"),
+        (r"\b", rf"[C-Hc-h]:\\+{_FOLDER}\\+{_WINDOWS_REST}\.[a-z]{{2,5}}\b"),
+        (
+            r"""^|[\s"'=(]""",
+            rf"\\\\+[^nrtu\W][\w.-]+\\+{_FOLDER}\\+{_WINDOWS_REST}\.[a-z]{{2,5}}\b",
+        ),
         (r"\.\.", rf"(?:/\.\.)*/(?:home|Users)/{_POSIX_REST}"),
     )
 )

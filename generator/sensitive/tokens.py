@@ -54,5 +54,6 @@ RULES = (
     Rule(
         "password", r"""(?:-u|--user)[ =]\\*["']?[\w.@-]+:([^\s"'\\]*[^\s\d"'\\][^\s"'\\]*)""", " "
     ),
+    Rule("token", r"([\w-]{20,})@", "://"),
     Rule("e-mail", rf"((?:{_MAILBOX})@{_DOMAIN})", "", _if_mailbox),
 )

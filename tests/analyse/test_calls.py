@@ -2,8 +2,8 @@ import pickle
 import random
 
 import pytest
-
 from spans import agent, chat, node, span, tool, trace
+
 from spansite.analyse.cost import Prices
 from spansite.analyse.totals import analyse_trace, totals
 from spansite.analyse.twins import calls_of, repeated_traces
@@ -109,6 +109,16 @@ CASES = {
     "an instant call after a failed one": (
         [chat("1", "r", 0, 9, None, status="error"), chat("2", "r", 50, 50)],
         "",
+        100,
+    ),
+    "an unfinished call after one with no usage": (
+        [chat("1", "r", 0, 9, None), chat("2", "r", 50, None), chat("3", "r", 0, 0)],
+        "",
+        200,
+    ),
+    "a call's request repeats it": (
+        [chat("1", "r"), span("h", "1", usage=Usage(100, 10))],
+        "h",
         100,
     ),
     "a tool, its MCP client and its server": (

@@ -1,6 +1,7 @@
 import random
 
 from spans import at
+
 from spansite.group.copies import merge_copies
 from spansite.model.spans import Event, Link, RawSpan
 

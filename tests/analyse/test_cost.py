@@ -6,8 +6,8 @@ from math import fsum
 import genai_prices
 import pytest
 from genai_prices.data_snapshot import get_snapshot
-
 from spans import agent, chat, node, tool, trace
+
 from spansite.analyse.cost import Prices
 from spansite.analyse.totals import add_totals, totals
 from spansite.model.traces import PriceLine, Totals

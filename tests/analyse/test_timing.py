@@ -1,6 +1,7 @@
 import random
 
 from spans import MS, agent, chat, span, tool, trace
+
 from spansite.analyse.timing import critical_path, time_breakdown
 
 

@@ -1,8 +1,8 @@
 import random
 
 import pytest
-
 from spans import at, node, span
+
 from spansite.analyse.tree import build_tree
 
 
