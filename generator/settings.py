@@ -165,7 +165,11 @@ def parse_settings(text: str, path: Path) -> Settings:
         raise SpansiteError(f"{path}: not valid TOML: {error}") from error
     except ValidationError as error:
         faults = (
-            (str(path), ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, "))
+            (
+                str(path),
+                ".".join(map(str, fault["loc"])),
+                fault["msg"].removeprefix("Value error, "),
+            )
             for fault in error.errors()
         )
         raise SpansiteError("\n".join(": ".join(filter(None, f)) for f in faults)) from error

@@ -83,7 +83,8 @@ def _shift(before: Mapping[str, float], after: Mapping[str, float]) -> Shift | N
     difference = mean([after[case] - before[case] for case in paired])
     if difference is None:
         return None
-    return Shift(*(average([side[c] for c in paired]) for side in (before, after)), difference)
+    was, now = (average([side[case] for case in paired]) for side in (before, after))
+    return Shift(was, now, difference)
 
 
 def _version_changes(baseline: Run, candidate: Run) -> list[VersionChange]:

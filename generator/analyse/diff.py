@@ -144,7 +144,9 @@ def _changes(old: Node, new: Node, vocabulary: Vocabulary) -> list[Change]:
     changes = [Change(key, was, after[key]) for key, was in before.items() if was != after[key]]
     if vocabulary.fingerprint(old.span) != vocabulary.fingerprint(new.span):
         before, after = (_said(n.span, vocabulary.content(n.span)) for n in (old, new))
-        changes += [Change(key, was, after[key]) for key, was in before.items() if was != after[key]]
+        changes += [
+            Change(key, was, after[key]) for key, was in before.items() if was != after[key]
+        ]
     took, takes = _time(old.span), _time(new.span)
     if took is not None and takes is not None:
         shorter, longer = sorted((took, takes))

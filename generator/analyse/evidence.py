@@ -115,11 +115,15 @@ def by_recall_hit(case: Case) -> Evidence | None:
     return Evidence("missing", "the span records recall_hit = false", last, "structural")
 
 
+def is_recall(metric: str) -> bool:
+    return bool(_RECALL_SCORE.search(metric)) and not _OTHER_RECALL.search(metric)
+
+
 def by_recall_score(case: Case) -> Evidence | None:
     scores = [
         (score, name)
         for name, score in case.result.scores.items()
-        if score is not None and _RECALL_SCORE.search(name) and not _OTHER_RECALL.search(name)
+        if score is not None and is_recall(name)
     ]
     if not scores:
         return None

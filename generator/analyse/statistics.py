@@ -53,6 +53,6 @@ def sign_test(ups: int, downs: int) -> float:
     return min(1.0, 2 * tail / (1 << n))
 
 
-def percentile(ordered: Sequence[int], share: float) -> int:
+def percentile(ordered: Sequence[float], share: float) -> float:
     """By nearest rank, so the answer is a value that was really seen."""
     return ordered[max(0, math.ceil(share * len(ordered)) - 1)]

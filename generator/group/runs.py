@@ -29,11 +29,16 @@ def without_repeated_files(results: Iterable[Result]) -> list[Result]:
 
 
 def _same_results(ours: Sequence[Result], theirs: Sequence[Result]) -> bool:
-    return all(replace(a, path=b.path) == b for a, b in zip(ours, theirs, strict=True))
+    """One of a tool's formats may leave out the start time that another gives."""
+    return all(
+        replace(a, path=b.path, started_ns=b.started_ns) == b
+        and (a.started_ns == b.started_ns or not (a.started_ns and b.started_ns))
+        for a, b in zip(ours, theirs, strict=True)
+    )
 
 
 def add_span_scores(attempts: Sequence[Attempt], scored: Iterable[Attempt]) -> list[Attempt]:
-    """Scores that ride on spans go to the result of their trace, or else make a run of their own."""
+    """Scores that ride on spans go to the result of their trace, or make a run of their own."""
     on_trace: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         on_trace.setdefault(attempt.trace_id, []).append(attempt)

@@ -17,13 +17,13 @@ class SpanRef(Struct, frozen=True, gc=False):
     trace_id: str
     span_id: str
     name: str
-    place: int | None = None  # Its index, where the id alone does not single it out.
+    index: int
+    shares_id: bool
 
     @classmethod
     def to(cls, node: Node) -> "SpanRef":
         span = node.span
-        shares_id = span.shared or "repeated_id" in node.flaws
-        return cls(span.trace_id, span.span_id, span.name, node.index if shares_id else None)
+        return cls(span.trace_id, span.span_id, span.name, node.index, node.shares_id)
 
 
 class Finding(Struct, frozen=True, gc=False):
@@ -69,9 +69,6 @@ class Run(Struct, eq=False):
     attempts: list[Attempt]
     name_is_content: bool = False
 
-    def cases(self) -> dict[str, list[Attempt]]:
-        """Each case's repeats."""
-        cases: dict[str, list[Attempt]] = {}
-        for attempt in self.attempts:
-            cases.setdefault(attempt.result.case_id, []).append(attempt)
-        return cases
+    @property
+    def number(self) -> int:
+        return self.attempts[0].run

@@ -1,0 +1,5 @@
+"""The `spansite` command."""
+
+from .commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,96 @@
+"""The pages of single traces, cases and conversations, which workers make a batch at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from ..analyse.diff import diff
+from ..analyse.summary import Summary
+from ..group.spill import spill
+from ..model.dataset import Block
+from ..model.runs import Attempt
+from ..publish.addresses import Addresses, Folder
+from ..publish.case import case_page
+from ..publish.conversation import conversation_page
+from ..publish.publisher import Publisher
+from ..publish.trace import trace_page
+from ..publish.verdict import verdict_view
+from ..publish.views import Page
+from ..render.renderer import Packed, Renderer
+from .batches import Batch
+from .library import Library
+
+
+class Made(Struct):
+    to_pack: list[tuple[str, Block]]  # Each page's pack, and where the page waits.
+    values_withheld: int
+
+
+class PageMaker:
+    def __init__(
+        self, library: Library, addresses: Addresses, renderer: Renderer, scratch: Path
+    ) -> None:
+        self.library, self.addresses = library, addresses
+        self.renderer, self.scratch = renderer, scratch
+
+    @property
+    def publisher(self) -> Publisher:
+        return Publisher(self.library.job.screen, self.addresses)
+
+    def __call__(self, batch: Batch, summaries: dict[str, Summary]) -> Made:
+        screen = self.library.job.screen
+        withheld_before = screen.withheld
+        packs, packed = [], []
+        for folder, page in self._pages(batch, summaries):
+            if folder in self.addresses.packs:
+                packs.append(self.addresses.pack(folder, page.path))
+                packed.append(Packed(page.path, page.title, page.section, self.renderer.body(page)))
+            else:
+                self.renderer.write(page)
+        blocks = spill(packed, self.scratch) if packed else []
+        return Made(list(zip(packs, blocks, strict=True)), screen.withheld - withheld_before)
+
+    def _pages(self, batch: Batch, summaries: dict[str, Summary]) -> Iterator[tuple[Folder, Page]]:
+        with_page, library = self.addresses.with_page, self.library
+        for trace_id in batch.traces:
+            if trace_id in with_page["trace"]:
+                yield "trace", self.trace(summaries[trace_id])
+        for case_id in batch.cases:
+            if case_id in with_page["case"]:
+                yield "case", self._case(case_id)
+        for session in batch.conversations:
+            if session in with_page["conversation"]:
+                turns = [
+                    library.studied(id_).trace for id_ in library.dataset.conversations[session]
+                ]
+                page = conversation_page(session, turns, library.job.vocabulary, self.publisher)
+                yield "conversation", page
+
+    def trace(self, summary: Summary) -> Page:
+        studied, job = self.library.studied(summary.id), self.library.job
+        return trace_page(
+            studied.trace,
+            summary,
+            studied.outcomes,
+            self.library.dataset,
+            job.vocabulary,
+            self.publisher,
+        )
+
+    def _case(self, case_id: str) -> Page:
+        library, publisher = self.library, self.publisher
+        attempts, runs = library.dataset.cases[case_id], library.dataset.runs
+        verdicts = [verdict_view(a, library.outcome(a), runs[a.run], publisher) for a in attempts]
+        diffs = [
+            (old, new, diff(library.nodes(old), library.nodes(new), library.job.vocabulary))
+            for old, new in self._pairs(attempts)
+        ]
+        return case_page(case_id, verdicts, diffs, publisher)
+
+    def _pairs(self, attempts: list[Attempt]) -> list[tuple[Attempt, Attempt]]:
+        """Each trace against the baseline's, the newest first."""
+        shown, baseline = self.addresses.with_page["trace"], self.library.dataset.baseline
+        traced = [a for a in attempts if a.trace_id in shown and self.library.outcome(a).root]
+        traced.sort(key=lambda attempt: baseline is None or attempt.run != baseline.number)
+        return [(traced[0], other) for other in reversed(traced[1:])]

@@ -1,0 +1,269 @@
+"""Everything that the panel shows of a span."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import Struct
+
+from ..analyse.transcript import Ranges, Transcript
+from ..model.content import Content
+from ..model.dataset import Dataset
+from ..model.spans import Attributes, Span
+from ..model.traces import Cost, Flaw, Node, Trace
+from ..normalise import Vocabulary
+from . import formats
+from .messages import DocumentView, MessageView, document_views, message_views
+from .publisher import Publisher
+from .screen import Text
+from .views import Tone
+
+Pairs = Sequence[tuple[str, Text]]
+
+FLAWS: dict[Flaw, str] = {
+    "missing_parent": "Its parent is not in the input",
+    "extra_root": "The trace has more than one root",
+    "parent_cycle": "Its parents form a cycle, which is broken here",
+    "repeated_id": "A different span has the same id",
+    "no_times": "It has no start time",
+    "no_end": "It has no end time, so it may not have finished",
+    "ends_before_start": "It ends before it starts",
+    "clock_skew": "Its times fall outside its parent's, so clocks may be skewed",
+    "dropped_data": "The SDK dropped some of its attributes, events or links",
+}
+_PRICED_BY = {
+    "span": "As the span states",
+    "settings": "Your price",
+    "genai-prices": "genai-prices",
+}
+_NO_CONTENT = Content()
+
+
+class Notice(Struct, array_like=True, gc=False):
+    tone: Tone
+    title: str
+    text: Text = ""
+
+
+class CostView(Struct, gc=False):
+    total: str
+    source: str
+    lines: list[tuple[str, str, str]]  # What, how much at what rate, and the sum.
+
+
+class Entry(Struct, omit_defaults=True, gc=False):
+    """An event or a link."""
+
+    name: str
+    note: str = ""
+    href: str = ""
+    attributes: Pairs = ()
+
+
+class Detail(Struct, omit_defaults=True, gc=False):
+    kind: str
+    facts: list[str]
+    attributes: Pairs
+    resource: int  # Its place among the trace's resources.
+    title: Text = ""
+    notices: Sequence[Notice] = ()
+    cost: CostView | None = None
+    input_messages: Ranges = []
+    output_messages: Ranges = []
+    input: Text = ""
+    output: Text = ""
+    input_documents: Sequence[DocumentView] = ()
+    documents: Sequence[DocumentView] = ()
+    events: Sequence[Entry] = ()
+    links: Sequence[Entry] = ()
+
+
+class Details(Struct):
+    spans: list[Detail]
+    resources: list[Pairs]
+    messages: list[MessageView]
+    spoken: int  # The first messages are the transcript; the rest only restate them.
+
+
+def details_of(
+    trace: Trace, dataset: Dataset, vocabulary: Vocabulary, publisher: Publisher
+) -> Details:
+    screen, nodes = publisher.screen, trace.nodes
+    attempts = dataset.attempts_on.get(trace.id, ())
+    expected = {id_ for attempt in attempts for id_ in attempt.result.expected_documents}
+    incoming = _incoming_links(trace, dataset, publisher)
+    resources = _Resources()
+    contents = [_content(node.span, vocabulary, screen.show_content) for node in nodes]
+
+    spans = []
+    for node, content in zip(nodes, contents, strict=True):
+        span, attributes = node.span, node.span.attributes
+        if screen.show_content:
+            attributes = {k: v for k, v in attributes.items() if k not in content.keys}
+        detail = Detail(
+            span.kind, _facts(span, trace), screen.attributes(attributes), resources.place(span)
+        )
+        if notices := list(_notices(node, publisher)):
+            detail.notices = notices
+        if node.cost:
+            detail.cost = _cost(node.cost, publisher)
+        if span.events:
+            detail.events = _events(span, publisher)
+        if span.links or span.span_id in incoming:
+            detail.links = _links(span, dataset, publisher) + incoming.get(span.span_id, [])
+        if content is not _NO_CONTENT:
+            detail.title = screen.content(vocabulary.formatted_name(span))
+            _add_content(detail, content, expected, publisher)
+        spans.append(detail)
+
+    messages, spoken = _converse(nodes, contents, spans, publisher)
+    return Details(spans, list(map(screen.attributes, resources.seen)), messages, spoken)
+
+
+def speakers(nodes: Sequence[Node], contents: Sequence[Content]) -> list[Node]:
+    """The spans whose messages are the conversation: counted model calls, if they hold any."""
+    talking = [
+        node
+        for node, content in zip(nodes, contents, strict=True)
+        if content.input_messages or content.output_messages
+    ]
+    calls = [node for node in talking if node.span.kind == "model"]
+    counted = [node for node in calls if not node.uncounted]
+    return sorted(counted or calls or talking, key=lambda node: node.span.start_ns or 0)
+
+
+def _converse(
+    nodes: Sequence[Node], contents: Sequence[Content], spans: list[Detail], publisher: Publisher
+) -> tuple[list[MessageView], int]:
+    if not publisher.screen.show_content:
+        return [], 0
+    transcript, sources = Transcript(), list[int]()
+
+    def hear(indexes: Sequence[int]) -> int:
+        for index in indexes:
+            detail = spans[index]
+            detail.input_messages, detail.output_messages = transcript.add(contents[index])
+            sources.extend([index] * (len(transcript.messages) - len(sources)))
+        return len(sources)
+
+    first = [node.index for node in speakers(nodes, contents)]
+    spoken = hear(first)
+    others = set(range(len(nodes))).difference(first)
+    hear([i for i in sorted(others) if contents[i].input_messages or contents[i].output_messages])
+    return message_views(transcript.messages, sources, publisher.screen), spoken
+
+
+def _content(span: Span, vocabulary: Vocabulary, show_content: bool) -> Content:
+    """A default build parses content only for the ids and scores of documents."""
+    retrieves = span.kind in ("retrieval", "rerank") or "retrieved_k" in span.facts
+    return vocabulary.content(span) if show_content or retrieves else _NO_CONTENT
+
+
+def _add_content(
+    detail: Detail, content: Content, expected: Collection[str], publisher: Publisher
+) -> None:
+    screen = publisher.screen
+    detail.input, detail.output = screen.payload(content.input), screen.payload(content.output)
+    if content.documents or content.input_documents:
+        detail.input_documents = document_views(content.input_documents, expected, screen)
+        detail.documents = document_views(content.documents, expected, screen)
+
+
+class _Resources:
+    """A trace has a few resources, each shared by many spans."""
+
+    def __init__(self) -> None:
+        self.seen: list[Attributes] = []
+        self._places: dict[str, int] = {}
+        self._last = 0
+
+    def place(self, span: Span) -> int:
+        if not self.seen or span.resource != self.seen[self._last]:
+            self._last = self._places.setdefault(repr(span.resource), len(self.seen))
+            if self._last == len(self.seen):
+                self.seen.append(span.resource)
+        return self._last
+
+
+def _facts(span: Span, trace: Trace) -> list[str]:
+    facts = [span.otel_kind.upper()] if span.otel_kind else []
+    if span.start_ns is not None and trace.start_ns is not None:
+        facts.append(f"starts at {formats.duration(span.start_ns - trace.start_ns)}")
+    if usage := span.usage:
+        cached = f" ({usage.cache_read:,} cached)" if usage.cache_read else ""
+        reasoning = f" ({usage.reasoning:,} reasoning)" if usage.reasoning else ""
+        facts.append(f"{usage.input:,} in{cached}, {usage.output:,} out{reasoning}")
+    if span.finish:
+        facts.append(f"finish: {formats.words(span.finish)}")
+    return facts
+
+
+def _notices(node: Node, publisher: Publisher) -> Iterator[Notice]:
+    span = node.span
+    if span.status in ("error", "denied", "cancelled"):
+        tone: Tone = "bad" if span.status == "error" else "warn"
+        yield Notice(tone, span.status.capitalize(), publisher.screen.word(span.status_message))
+    elif span.status_message:
+        yield Notice("muted", "Status", publisher.screen.word(span.status_message))
+    if span.finish == "length":
+        at = f" at {span.usage.output:,} tokens" if span.usage and span.usage.output else ""
+        yield Notice("warn", f"Cut off{at}", "The model reached its output limit.")
+    elif span.finish == "filtered":
+        yield Notice("warn", "Stopped by a content filter")
+    if node.uncounted:
+        yield Notice("muted", "Not counted", node.uncounted)
+    if node.unpriced:
+        cause = "Give the model a price under [prices]." if span.usage else "It records no tokens."
+        yield Notice("muted", "Cost unknown", cause)
+    for flaw in node.flaws:
+        yield Notice("muted", FLAWS[flaw])
+
+
+def _cost(cost: Cost, publisher: Publisher) -> CostView:
+    model = f" for {publisher.screen.name(cost.priced_as)}" if cost.priced_as else ""
+    lines = [
+        (
+            line.label,
+            f"{line.tokens:,} × ${line.usd / line.tokens * 1e6:.4g} a million"
+            if line.tokens
+            else "",
+            formats.usd(line.usd),
+        )
+        for line in cost.lines
+    ]
+    return CostView(formats.usd(cost.usd), _PRICED_BY[cost.source] + model, lines)
+
+
+def _events(span: Span, publisher: Publisher) -> list[Entry]:
+    screen = publisher.screen
+    return [
+        Entry(
+            screen.event_name(event.name),
+            formats.signed(formats.duration(event.time_ns - span.start_ns))
+            if event.time_ns and span.start_ns
+            else "",
+            attributes=screen.attributes(event.attributes),
+        )
+        for event in span.events
+    ]
+
+
+def _links(span: Span, dataset: Dataset, publisher: Publisher) -> list[Entry]:
+    entries = []
+    for link in span.links:
+        name = publisher.addresses.traces.get(link.trace_id)
+        if name is None and dataset.is_selection:
+            entries.append(Entry("To a trace outside this selection"))
+            continue
+        href = publisher.trace_href(link.trace_id, link.span_id)
+        title = f"To trace {name or publisher.screen.id(link.trace_id)}"
+        attributes = publisher.screen.attributes(link.attributes)
+        entries.append(Entry(title, "" if href else "not on this site", href, attributes))
+    return entries
+
+
+def _incoming_links(trace: Trace, dataset: Dataset, publisher: Publisher) -> dict[str, list[Entry]]:
+    incoming: dict[str, list[Entry]] = {}
+    for crossing in dataset.crossings_into.get(trace.id, ()):
+        name = publisher.addresses.traces[crossing.from_trace]
+        href = publisher.trace_href(crossing.from_trace, crossing.from_span)
+        incoming.setdefault(crossing.to_span, []).append(Entry(f"From trace {name}", href=href))
+    return incoming

@@ -1,0 +1,34 @@
+"""Markdown as HTML. Raw HTML is never let through, and no image is fetched from elsewhere."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# Past this a message is data, not prose, and some inputs make the parser slow.
+LONGEST_PARSED = 20_000
+_MARKUP = re.compile(r"\*\*|\*\S.*\*|`|\]\(|^\s*(?:#{1,6} |[-*+>] |\d+[.)] |\|)", re.MULTILINE)
+
+
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+@cache
+def _message_parser() -> "MarkdownIt":
+    markdown = parser().disable(["image", "reference", "entity"])
+    markdown.options["breaks"] = True
+    markdown.validateLink = lambda url: url.startswith(("https://", "http://"))  # type: ignore[method-assign]
+    return markdown
+
+
+def message_html(text: str) -> str:
+    """Empty if the text has no markup, and so reads the same raw."""
+    if len(text) > LONGEST_PARSED or not _MARKUP.search(text):
+        return ""
+    html: str = _message_parser().render(text)
+    return html

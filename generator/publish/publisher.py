@@ -1,0 +1,40 @@
+"""What every view is made with: the screen for text, and links to everything else."""
+
+from urllib.parse import quote
+
+from ..model.runs import Attempt, Run, SpanRef
+from .addresses import Addresses
+from .screen import Screen
+
+
+class Publisher:
+    def __init__(self, screen: Screen, addresses: Addresses) -> None:
+        self.screen, self.addresses = screen, addresses
+
+    def anchor(self, span_id: str, index: int, shares_id: bool) -> str:
+        shown = self.screen.id(span_id)
+        return f"span-{shown}~{index}" if shares_id or shown != span_id else f"span-{shown}"
+
+    def trace_href(self, trace_id: str, span_id: str = "") -> str:
+        page = self.addresses.of("trace", trace_id)
+        return f"{page}#{quote(f'span-{self.screen.id(span_id)}')}" if page and span_id else page
+
+    def span_href(self, span: SpanRef | None) -> str:
+        page = self.addresses.of("trace", span.trace_id) if span else ""
+        if not span or not page:
+            return ""
+        return f"{page}#{quote(self.anchor(span.span_id, span.index, span.shares_id))}"
+
+    def attempt_href(self, attempt: Attempt) -> str:
+        """Its trace, opened at its subtree if it has one; failing that, its case."""
+        href = self.trace_href(attempt.trace_id, attempt.span_id)
+        return href or self.addresses.of("case", attempt.result.case_id)
+
+    def case_href(self, attempt: Attempt) -> str:
+        return self.addresses.of("case", attempt.result.case_id) or self.attempt_href(attempt)
+
+    def case_name(self, attempt: Attempt) -> str:
+        return self.addresses.cases[attempt.result.case_id]
+
+    def run_name(self, run: Run) -> str:
+        return self.addresses.runs[run.number]

@@ -1,0 +1,150 @@
+"""A trace's tree as flat rows, in pre-order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ..analyse.timing import critical_path
+from ..model.spans import Kind, Span
+from ..model.traces import Node, Trace
+from . import formats
+from .publisher import Publisher
+
+
+class Mark(NamedTuple):
+    style: str
+    text: str
+    is_below: bool  # On a descendant, so it is shown only while the row is collapsed.
+
+
+class Row(NamedTuple):
+    """What a row shows. A tuple, because a template unpacks one far faster than it looks up."""
+
+    anchor: str
+    level: int
+    position: int
+    siblings: int
+    has_children: bool
+    kind: Kind
+    name: str
+    marks: Sequence[Mark]
+    bar: tuple[float, float] | None  # Offset and width, in percent of the trace.
+    duration: str
+    tokens: str
+    cost: str
+
+
+class RowData(Struct, array_like=True, omit_defaults=True, gc=False):
+    """What the browser needs to fold, search, zoom and replay rows that it has not drawn."""
+
+    anchor: str
+    level: int
+    name: str
+    start: float | None  # Milliseconds into the trace.
+    end: float | None
+    is_critical: bool
+    is_trouble: bool = False
+    tokens: int = 0  # Its own, not those below it.
+    usd: float = 0
+    html: str = ""
+
+
+_MARKS = {
+    "error": "bad",
+    "denied": "warn",
+    "cancelled": "warn",
+    "cut off": "warn",
+    "filtered": "warn",
+}
+_HAIR = 0.0001  # SVG draws nothing for a width of zero.
+_ABNORMAL_FINISH = {"length": "cut off", "filtered": "filtered"}
+
+
+def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData]]:
+    nodes, origin = trace.nodes, trace.start_ns or 0
+    extent = max((trace.end_ns or 0) - origin, 1)
+    marks, critical = _marks(nodes), critical_path(trace)
+    positions, families = _positions(nodes)
+    rows, data = [], []
+    for node in nodes:
+        span, index, level = node.span, node.index, node.depth + 1
+        start = None if span.start_ns is None else span.start_ns - origin
+        end = None if span.end_ns is None else span.end_ns - origin
+        length = None if start is None or end is None else end - start
+        bar = None
+        if start is not None:
+            bar = round(start * 100 / extent, 4), max(round((length or 0) * 100 / extent, 4), _HAIR)
+        anchor = publisher.anchor(span.span_id, index, node.shares_id)
+        name = publisher.screen.name(span.name) or "(unnamed)"
+        own_marks = marks.get(index, ())
+        has_cost = node.total_usd is not None or node.total_unpriced
+        rows.append(
+            Row(
+                anchor,
+                level,
+                positions[index],
+                families[node.parent],
+                node.stop > index + 1,
+                span.kind,
+                name,
+                own_marks,
+                bar,
+                formats.duration(length),
+                f"{node.total_tokens:,}" if node.total_tokens else "",
+                formats.usd(node.total_usd, node.total_unpriced) if has_cost else "",
+            )
+        )
+        usage = None if node.uncounted else span.usage
+        data.append(
+            RowData(
+                anchor,
+                level,
+                name,
+                None if start is None else start // 1000 / 1000,
+                None if end is None else end // 1000 / 1000,
+                index in critical,
+                index in marks and bool(_troubles(span)),
+                usage.input + usage.output if usage else 0,
+                round(node.cost.usd, 9) if node.cost else 0,
+            )
+        )
+    return rows, data
+
+
+def _positions(nodes: Sequence[Node]) -> tuple[list[int], dict[int | None, int]]:
+    """Each node's place among its siblings, and how many children each parent has."""
+    positions: list[int] = []
+    families: dict[int | None, int] = {}
+    for node in nodes:
+        families[node.parent] = position = families.get(node.parent, 0) + 1
+        positions.append(position)
+    return positions, families
+
+
+def _troubles(span: Span) -> list[str]:
+    troubles: list[str] = [span.status] if span.status in _MARKS else []
+    if span.finish in _ABNORMAL_FINISH and span.kind == "model":
+        troubles.append(_ABNORMAL_FINISH[span.finish])
+    return troubles
+
+
+def _marks(nodes: Sequence[Node]) -> dict[int, list[Mark]]:
+    marks: dict[int, list[Mark]] = {}
+    below: dict[int, set[str]] = {}
+    for node in reversed(nodes):
+        span = node.span
+        own = _troubles(span)
+        is_miss = span.facts.get("recall_hit") is False
+        if not (own or is_miss or node.flaws or node.index in below):
+            continue
+        inherited = below.get(node.index, set())
+        marks[node.index] = [
+            *(Mark(_MARKS[text], text, False) for text in own),
+            *([Mark("warn", "miss", False)] if is_miss else []),
+            *(Mark("muted", formats.words(flaw), False) for flaw in node.flaws),
+            *(Mark(_MARKS[text], text, True) for text in sorted(inherited.difference(own))),
+        ]
+        if node.parent is not None:
+            below.setdefault(node.parent, set()).update(inherited, own)
+    return marks

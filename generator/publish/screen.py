@@ -1,0 +1,147 @@
+"""The one gate for text from the input. Whatever it does not know to be safe, it withholds."""
+
+import fnmatch
+import json
+import re
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..model.spans import Attributes
+from ..normalise import Vocabulary
+from ..sensitive import Scrubber
+from . import formats
+
+LONGEST_NAME = 300
+LONGEST_TEXT = 200_000
+LONGEST_IMAGE = 2_000_000
+
+# The exact length of a short value would help to confirm a guess at it.
+_SHORT_BYTES = 100
+_CODE_WORD = re.compile(r"[a-z][a-z0-9_.-]{0,31}")
+_DOCUMENT_ID = re.compile(r"[a-z][a-z0-9_-]{0,63}|[0-9]{1,6}|[0-9a-f-]{32,36}")
+_EVENT_NAME = re.compile(r"[\w.:-]{0,80}", re.ASCII)
+_BINARY_ID = re.compile(r"[0-9a-f]{16}(?:[0-9a-f]{16})?")
+_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+
+
+class Withheld(Struct, frozen=True, gc=False):
+    size: str
+
+
+Text = str | Withheld
+
+
+class Screen:
+    def __init__(
+        self, vocabulary: Vocabulary, scrubber: Scrubber, allowed: list[str], show_content: bool
+    ) -> None:
+        self.show_content = show_content
+        self.withheld = 0
+        self._vocabulary, self._scrubber = vocabulary, scrubber
+        self._allowed = re.compile("|".join(map(fnmatch.translate, allowed)) or "(?!)")
+        # Names and short attributes come back in span after span.
+        self.name = lru_cache(maxsize=1 << 16)(self._name)
+        self._short_attribute = lru_cache(maxsize=1 << 14, typed=True)(self._attribute)
+        self._may_show = lru_cache(maxsize=1 << 14)(self._key_may_show)
+
+    def _name(self, text: str) -> str:
+        """Names, ids and our own sentences about them are always shown: scrubbed, on one line."""
+        name = _CONTROLS.sub(" ", self._scrubber.scrub(text))
+        return name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…"
+
+    def id(self, text: str) -> str:
+        """A trace or span id is random digits, however much it resembles a card number."""
+        return text if _BINARY_ID.fullmatch(text) else self.name(text)
+
+    def content(self, text: str) -> Text:
+        if not text:
+            return ""
+        return _clip(self._scrubber.scrub(text)) if self.show_content else self._withhold(text)
+
+    def payload(self, text: str) -> Text:
+        """Content that is often JSON, which is then indented."""
+        shown = self.content(text)
+        if isinstance(shown, str) and shown.startswith(("{", "[")):
+            try:
+                indented = msgspec.json.format(shown)
+            except (msgspec.DecodeError, RecursionError):
+                return shown
+            return indented if len(indented) <= LONGEST_TEXT else shown
+        return shown
+
+    def word(self, text: str) -> Text:
+        """A status message, label or tag: content, unless it is a code word."""
+        return self.name(text) if _CODE_WORD.fullmatch(text) else self.content(text)
+
+    def tag(self, key: str, value: str) -> Text:
+        """A tag named as a credential is masked, even if its value passes for a code word."""
+        masked = self._scrubber.scrub_value(key, value)
+        return self.word(value) if masked == value else self.content(masked)
+
+    def column(self, key: str, value: str) -> Text:
+        """A result's other columns are content, unless the settings allow them."""
+        masked = self._scrubber.scrub_value(key, value)
+        return _clip(masked) if self._may_show(key) else self._withhold(value)
+
+    def document_id(self, text: str) -> Text:
+        """Documents are often known by a title, a path or a URL, which is content."""
+        return self.name(text) if _DOCUMENT_ID.fullmatch(text) else self.content(text)
+
+    def event_name(self, text: str) -> str:
+        """Loggers put their whole message in an event's name."""
+        if self.show_content or _EVENT_NAME.fullmatch(text):
+            return self.name(text)
+        return f"message withheld ({self._withhold(text).size})"
+
+    def image(self, uri: str) -> str | None:
+        """Only pixels held in the trace: a remote image would tell its host who is reading."""
+        is_inline = len(uri) <= LONGEST_IMAGE and _IMAGE.fullmatch(uri)
+        return uri if self.show_content and is_inline else None
+
+    def attributes(self, attributes: Attributes) -> list[tuple[str, Text]]:
+        shown: list[tuple[str, Text]] = []
+        for key, value in attributes.items():
+            kind = type(value)
+            if kind is list or kind is dict or (kind is str and len(value) > _SHORT_BYTES):
+                pair = self._attribute(key, value)
+            else:
+                pair = self._short_attribute(key, value)
+            self.withheld += type(pair[1]) is Withheld
+            shown.append(pair)
+        return shown
+
+    def _attribute(self, key: str, value: Any) -> tuple[str, Text]:
+        if self._may_show(key) or self._vocabulary.publishable(key, value):
+            return self.name(key), _clip(_as_text(self._scrubber.scrub_value(key, value)))
+        return self.name(key), _size_of(_as_text(value))
+
+    def _key_may_show(self, key: str) -> bool:
+        return self.show_content or bool(self._allowed.match(key))
+
+    def _withhold(self, text: str) -> Withheld:
+        self.withheld += 1
+        return _size_of(text)
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else _to_json(value)
+
+
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def _size_of(text: str) -> Withheld:
+    bytes_ = len(text) if text.isascii() else len(text.encode(errors="replace"))
+    return Withheld(formats.size(bytes_) if bytes_ >= _SHORT_BYTES else f"under {_SHORT_BYTES} B")
+
+
+def _clip(scrubbed: str) -> str:
+    """After scrubbing, since half a secret would no longer be recognised."""
+    excess = len(scrubbed) - LONGEST_TEXT
+    if excess <= 0:
+        return scrubbed
+    return f"{scrubbed[:LONGEST_TEXT]}\n… and {excess:,} more characters, not shown"

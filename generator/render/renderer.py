@@ -1,0 +1,143 @@
+"""Pages become HTML: a template for the body, inside one frame."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.ext import Extension
+from markupsafe import Markup
+from msgspec import Struct
+
+from ..publish.frame import Frame
+from ..publish.trace import TraceView
+from ..publish.views import Grid, Page
+from . import host
+from .assets import STATIC, Asset
+from .shelves import Put, Shelf, inline_json, shelve
+from .trace import trace_context
+
+INLINE_BYTES = 192 * 1024
+PACKED_INLINE_BYTES = 2 * 1024 * 1024  # Where files are scarce, pieces are too.
+_MOST_PACK_BYTES = 16 * 1024 * 1024
+_PREVIEW_ROWS = 100
+
+
+class Look(Struct, frozen=True):
+    style: Asset
+    script: Asset
+    icon: Asset
+    templates: Path | None
+
+
+class Packed(Struct, gc=False):
+    path: str
+    title: str
+    section: str
+    body: str
+
+
+class _Unindent(Extension):
+    """Templates are indented for people. Thousands of pages need not be."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"(?m)^ +", "", source)
+
+
+class Renderer:
+    def __init__(
+        self, frame: Frame, look: Look, put: Put, inline_bytes: float = INLINE_BYTES
+    ) -> None:
+        self.frame, self.look, self.put, self.inline_bytes = frame, look, put, inline_bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker that is spawned rather than forked compiles its own templates."""
+        return Renderer, (self.frame, self.look, self.put, self.inline_bytes)
+
+    @cached_property
+    def _environment(self) -> jinja2.Environment:
+        own = [jinja2.FileSystemLoader(self.look.templates)] if self.look.templates else []
+        environment = jinja2.Environment(
+            loader=jinja2.ChoiceLoader([*own, jinja2.PackageLoader("spansite.templates", "")]),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            auto_reload=False,
+            extensions=[_Unindent],
+        )
+        environment.globals = {"site": self.frame}
+        environment.filters |= {"json": inline_json, "shelf": self.shelf, "grid_data": self._grid}
+        return environment
+
+    def template(self, name: str) -> jinja2.Template:
+        return self._environment.get_template(f"{name}.html.jinja")
+
+    def shelf(self, items: Sequence[Any], key: Callable[[Any], str] | None = None) -> Shelf:
+        return shelve(items, self.put, self.inline_bytes, key)
+
+    def write(self, page: Page) -> None:
+        self.put(page.path, self._framed(page, self.body(page)))
+
+    def body(self, page: Page) -> str:
+        context: dict[str, Any] = {"view": page.view, "root": _root(page)}
+        if isinstance(page.view, TraceView):
+            context |= trace_context(page.view, context["root"], self.template, self.shelf)
+        return self.template(page.template).render(context)
+
+    def write_pack(self, path: str, pages: Sequence[Packed]) -> None:
+        """Pages that do not fit in the pack go on in another, to which it points."""
+        volumes = list(_volumes(pages))
+        paths = [path, *(path.replace(".html", f"-{n}.html") for n in range(1, len(volumes))), ""]
+        for here, following, held in zip(paths, paths[1:], volumes, strict=False):
+            view = {"pages": held, "following": following.rpartition("/")[2]}
+            page = Page(here, "pack", "", "", held[0].section, view)
+            self.write(page)
+
+    def alone(self, page: Page) -> bytes:
+        """The page as one file that needs no other."""
+        self.inline_bytes = math.inf
+        style, script = (asset.content.decode() for asset in (self.look.style, self.look.script))
+        policy = host.policy(host.hash_source(script), host.hash_source(style))
+        inline = {"style": Markup(style), "script": Markup(script)}
+        return self._framed(page, self.body(page), policy, inline)
+
+    def write_host_files(self, home: str) -> None:
+        style = (STATIC / "css" / "not-found.css").read_text("utf-8")
+        policy = Markup(host.policy(styles=host.hash_source(style)))
+        html = self.template("404").render(style=Markup(style), policy=policy, home=home)
+        self.put("404.html", html.encode())
+        self.put("_headers", host.headers(style))
+        for asset in (self.look.style, self.look.script, self.look.icon):
+            self.put(asset.path, asset.content)
+
+    def _framed(
+        self, page: Page, body: str, policy: str = host.policy(), inline: object = None
+    ) -> bytes:
+        context = {"page": page, "body": Markup(body), "root": _root(page), "look": self.look}
+        return self.template("frame").render(context, policy=Markup(policy), inline=inline).encode()
+
+    def _grid(self, grid: Grid) -> Markup:
+        """A long table carries its first screen, and loads the rest when asked for more."""
+        rows = self.shelf(grid.rows)
+        first = grid.rows[: -_PREVIEW_ROWS - 1 : -1] if grid.sort else grid.rows[:_PREVIEW_ROWS]
+        return inline_json({"rows": rows, "preview": first if rows.pieces else None})
+
+
+def _root(page: Page) -> str:
+    return "../" * page.path.count("/")
+
+
+def _volumes(pages: Sequence[Packed]) -> Iterator[list[Packed]]:
+    held: list[Packed] = []
+    size = 0
+    for page in pages:
+        bytes_ = len(page.body.encode())
+        if held and size + bytes_ > _MOST_PACK_BYTES:
+            yield held
+            held, size = [], 0
+        held.append(page)
+        size += bytes_
+    yield held

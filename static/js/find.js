@@ -1,0 +1,94 @@
+// Finds text in a trace's data rather than in the DOM, so folded and undrawn spans count too.
+import { remember, setting } from "./address.js";
+import { find, findInput } from "./dom.js";
+
+/** @import { Shelves } from "./panel.js" */
+/** @import { Tree } from "./tree.js" */
+
+/**
+ * Every string that a value shows.
+ * @param {unknown} value
+ * @returns {string}
+ */
+function wordsOf(value) {
+  if (typeof value === "string") return value;
+  if (Array.isArray(value)) return value.map(wordsOf).join("\n");
+  if (!value || typeof value !== "object") return "";
+  const { size, href, html, image, type, ...shown } = /** @type {Record<string, unknown>} */ (
+    value
+  );
+  return wordsOf(Object.values(shown));
+}
+
+/**
+ * A message belongs to the span where it first appears, not to each that resends it.
+ * @param {Tree} tree
+ * @param {Shelves} shelves
+ */
+async function indexOf(tree, shelves) {
+  const [spans, messages] = await Promise.all([shelves.spans.all(), shelves.messages.all()]);
+  const texts = spans.map(({ facts, cost, ...span }, row) => {
+    const [anchor, , name] = tree.rows[row];
+    return `${name}\n${anchor.slice("span-".length)}\n${wordsOf(span)}`.toLowerCase();
+  });
+  for (const { source, parts } of messages) texts[source] += `\n${wordsOf(parts).toLowerCase()}`;
+  return texts;
+}
+
+/**
+ * @param {HTMLElement} page
+ * @param {Tree} tree
+ * @param {Shelves} shelves
+ * @returns {HTMLInputElement} The box that holds what is sought.
+ */
+export function startFind(page, tree, shelves) {
+  const input = findInput(page, "[data-find]");
+  const count = find(page, "[data-matches]");
+  /** @type {Promise<string[]> | undefined} */
+  let index;
+  /** @type {number[]} */
+  let matches = [];
+  let isMatch = new Uint8Array(0);
+
+  function load() {
+    index ??= indexOf(tree, shelves);
+    return index;
+  }
+
+  function report() {
+    const place = matches.indexOf(tree.selected) + 1;
+    const total = matches.length.toLocaleString("en");
+    const found = place ? `${place} of ${total}` : `${total} found`;
+    count.textContent = input.value.trim() ? found : "";
+  }
+
+  async function search() {
+    const texts = await load();
+    const sought = input.value.trim().toLowerCase();
+    matches = [];
+    isMatch = new Uint8Array(texts.length);
+    for (let row = 0; sought && row < texts.length; row++) {
+      if (texts[row].includes(sought)) matches.push(row);
+    }
+    for (const row of matches) isMatch[row] = 1;
+    // With no match the whole tree stays, since an empty one would be a dead end.
+    tree.outline.filter(matches.length ? matches : null);
+    tree.select(isMatch[tree.selected] || !matches.length ? tree.selected : matches[0]);
+  }
+
+  tree.decorators.push((row, element) => element.classList.toggle("matches", isMatch[row] === 1));
+  tree.addEventListener("select", report);
+  input.addEventListener("focus", load);
+  input.addEventListener("input", () => {
+    remember({ find: input.value });
+    search();
+  });
+  input.addEventListener("keydown", ({ key, shiftKey }) => {
+    if (key !== "Enter" || !matches.length) return;
+    const before = matches.findLast((row) => row < tree.selected) ?? matches[matches.length - 1];
+    tree.select(shiftKey ? before : (matches.find((row) => row > tree.selected) ?? matches[0]));
+  });
+  input.value = setting("find");
+  if (input.value) search();
+  return input;
+}

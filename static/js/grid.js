@@ -1,0 +1,141 @@
+// A long table: sorted, filtered and paged in the browser, with its state in the address.
+import { remember, setting } from "./address.js";
+import { download } from "./csv.js";
+import { dataOf, find, findAll, findInput, link, make } from "./dom.js";
+import { Query } from "./query.js";
+import { Shelf } from "./shelf.js";
+
+/** @import { Cell, Row } from "./query.js" */
+
+const PAGE_ROWS = 100;
+
+/** @param {HTMLElement} grid */
+export function startGrid(grid) {
+  /** @type {{rows: import("./shelf.js").Shelved, preview: Row[] | null}} */
+  const { rows: shelved, preview } = dataOf(grid);
+  /** @type {Shelf<Row>} */
+  const shelf = new Shelf(shelved);
+  const heads = findAll(grid, "th");
+  const text = findInput(grid, "input");
+  const selects = /** @type {HTMLSelectElement[]} */ (findAll(grid, "select"));
+  const usualSort = grid.dataset.sort ?? "";
+  let sort = setting("sort") || usualSort;
+  let start = Number(setting("from")) || 0;
+  /** @type {Promise<Query> | undefined} */
+  let query;
+
+  const facets = () => selects.filter((select) => select.value);
+  const isFiltered = () => Boolean(text.value) || facets().length > 0;
+  const column = () => heads.findIndex((head) => head.dataset.key === sort.replace(/^-/, ""));
+
+  function load() {
+    query ??= shelf.all().then((rows) => new Query(rows));
+    return query;
+  }
+
+  async function matching() {
+    const loaded = await load();
+    /** @type {[string, string][]} */
+    const chosen = facets().map((select) => [select.name, select.value]);
+    return loaded.run(text.value, chosen, column(), sort.startsWith("-"));
+  }
+
+  async function draw() {
+    const isUntouched = preview && !query && !isFiltered() && !start && sort === usualSort;
+    const rows = isUntouched ? preview : await matching();
+    const count = isUntouched ? shelf.length : rows.length;
+    if (start < 0 || start >= count) start = 0;
+    find(grid, "tbody").replaceChildren(...rows.slice(start, start + PAGE_ROWS).map(drawRow));
+    drawControls(count);
+  }
+
+  /** @param {Row} row */
+  function drawRow([cells]) {
+    return make("tr", ...cells.map((cell, at) => drawCell(cell, heads[at].className)));
+  }
+
+  /** @param {number} count */
+  function drawControls(count) {
+    const stop = Math.min(start + PAGE_ROWS, count);
+    const [first, last, all, total] = [start + 1, stop, count, shelf.length].map((number) =>
+      number.toLocaleString("en"),
+    );
+    const range = count > PAGE_ROWS ? `${first}–${last} of ` : "";
+    find(grid, "output").textContent = isFiltered()
+      ? `${range}${all} matching, of ${total}`
+      : `${range}${all} ${count === 1 ? "row" : "rows"}`;
+    find(grid, "[data-page='-1']").hidden = start === 0;
+    find(grid, "[data-page='1']").hidden = stop === count;
+    find(grid, "[data-clear]").hidden = !isFiltered();
+    for (const select of selects) {
+      select.toggleAttribute("data-active", Boolean(select.value));
+      select.hidden = "secondary" in select.dataset && !select.value;
+    }
+    for (const head of heads) head.ariaSort = null;
+    if (column() >= 0) heads[column()].ariaSort = sort.startsWith("-") ? "descending" : "ascending";
+  }
+
+  function change(newStart = 0) {
+    start = newStart;
+    remember({
+      ...Object.fromEntries([text, ...selects].map(({ name, value }) => [name, value])),
+      sort: sort === usualSort ? "" : sort,
+      from: start ? String(start) : "",
+    });
+    draw();
+  }
+
+  text.value = setting("q");
+  for (const select of selects) choose(select, setting(select.name));
+  grid.addEventListener("input", () => change());
+  grid.addEventListener("focusin", load);
+  for (const head of heads) {
+    head.addEventListener("click", () => {
+      const key = head.dataset.key ?? "";
+      const [first, second] = head.matches(".number") ? [`-${key}`, key] : [key, `-${key}`];
+      sort = sort === first ? second : first;
+      change();
+    });
+  }
+  for (const pager of findAll(grid, "[data-page]")) {
+    pager.addEventListener("click", () => {
+      change(Math.max(0, start + Number(pager.dataset.page) * PAGE_ROWS));
+      grid.scrollIntoView();
+    });
+  }
+  find(grid, "[data-clear]").addEventListener("click", () => {
+    for (const control of [text, ...selects]) control.value = "";
+    change();
+  });
+  find(grid, "[data-csv]").addEventListener("click", async () => {
+    const rows = (await matching()).map(([cells]) =>
+      cells.map(([shown, , , , note]) => (note ? `${shown} ${note}` : shown)),
+    );
+    download(grid.id, [heads.map((head) => head.textContent ?? ""), ...rows]);
+  });
+  draw();
+}
+
+/**
+ * A link may ask for what no row has, or for a value's absence. It then gets an option of its own.
+ * @param {HTMLSelectElement} select
+ * @param {string} value
+ */
+function choose(select, value) {
+  if (![...select.options].some((option) => option.value === value)) {
+    select.add(new Option(`${select.name}: ${value.replace(/^!/, "not ")}`, value));
+  }
+  select.value = value;
+}
+
+/**
+ * @param {Cell} cell
+ * @param {string} style
+ */
+function drawCell([text, , href, tone = "", note], style) {
+  return make(
+    `td.${style}.${tone}`,
+    href ? link(href, text) : text,
+    note && make("small", ` ${note}`),
+  );
+}

@@ -1,0 +1,30 @@
+// Every page works as plain HTML. This starts whatever the page has that can do more.
+import { startConversation } from "./conversation.js";
+import { offerDownload } from "./csv.js";
+import { findAll, make } from "./dom.js";
+import { startGo } from "./go.js";
+import { startGrid } from "./grid.js";
+import { startKeys } from "./keys.js";
+import { unpack } from "./pack.js";
+import { startSearch } from "./search.js";
+import { startTrace } from "./trace.js";
+
+/** @type {[selector: string, start: (element: HTMLElement) => unknown][]} */
+const PARTS = [
+  ["main.pack", unpack],
+  ["main.go", startGo],
+  ["main.trace", startTrace],
+  ["main.conversation", startConversation],
+  [".grid", startGrid],
+  [".table:not(.grid)", offerDownload],
+  [".search", startSearch],
+];
+
+// After a new deploy, an open page may ask for a piece that is gone.
+addEventListener("unhandledrejection", ({ reason }) => {
+  const notice = Object.assign(make("p.notice.bad", reason.message), { role: "alert" });
+  document.querySelector("main")?.prepend(notice);
+});
+
+for (const [selector, start] of PARTS) findAll(document, selector).forEach(start);
+startKeys();
