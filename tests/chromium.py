@@ -1,4 +1,4 @@
-"""Finds the Chromium that tests and benchmarks drive. Run as a script, it installs one if needed."""
+"""Finds the Chromium that tests and benchmarks drive. As a script, installs one if needed."""
 
 import os
 import shutil

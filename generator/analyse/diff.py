@@ -1,6 +1,6 @@
 """Two traces of one case, aligned span by span. Ids and timing jitter are not differences."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from ..model.content import Content, Message
 from ..model.spans import Span
 from ..model.traces import Node
 from ..normalise import Vocabulary
+from .alignment import stretches
 
 Aspect = Literal[
     "status", "decision", "finish", "documents", "arguments", "output",
@@ -66,15 +67,6 @@ def first_divergence(steps: Sequence[Step]) -> Step | None:
     return min(changed, key=lambda step: (is_consequence(step), place[id(step)]), default=None)
 
 
-def opcodes(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Any]:
-    """Like difflib's, but never quadratic on long runs of equal items."""
-    from rapidfuzz.distance import Indel
-
-    codes: dict[Hashable, int] = {}  # Numbering the items keeps hash seeds out of the result.
-    sides = [[codes.setdefault(item, len(codes)) for item in side] for side in (before, after)]
-    return Indel.opcodes(*sides).as_list()
-
-
 def _children(nodes: Sequence[Node]) -> dict[int | None, list[Node]]:
     children: dict[int | None, list[Node]] = {}
     for node in nodes:
@@ -94,34 +86,19 @@ def _align(before: list[Node], after: list[Node], vocabulary: Vocabulary) -> lis
     old, old_keys = _in_settled_order(before, vocabulary)
     new, new_keys = _in_settled_order(after, vocabulary)
     pairs: list[Pair] = []
-    for anchored, olds, news in _stretches(old_keys, new_keys):
+    for anchored, olds, news in stretches(old_keys, new_keys):
         if anchored:
             pairs += zip(old[olds], new[news], strict=True)
             continue
         roles = [[key[0] for key in keys] for keys in (old_keys[olds], new_keys[news])]
         old_gap, new_gap = old[olds], new[news]
-        for same, ours, theirs in _stretches(*roles):
+        for same, ours, theirs in stretches(*roles):
             if same:
                 pairs += zip(old_gap[ours], new_gap[theirs], strict=True)
             else:
                 pairs += [(node, None) for node in old_gap[ours]]
                 pairs += [(None, node) for node in new_gap[theirs]]
     return pairs
-
-
-def _stretches(
-    before: Sequence[Hashable], after: Sequence[Hashable]
-) -> Iterator[tuple[bool, slice, slice]]:
-    """Runs of equal items, and the gaps between them."""
-    old = new = 0
-    for tag, old_start, old_stop, new_start, new_stop in opcodes(before, after):
-        if tag == "equal":
-            if (old, new) != (old_start, new_start):
-                yield False, slice(old, old_start), slice(new, new_start)
-            yield True, slice(old_start, old_stop), slice(new_start, new_stop)
-            old, new = old_stop, new_stop
-    if (old, new) != (len(before), len(after)):
-        yield False, slice(old, None), slice(new, None)
 
 
 def _in_settled_order(

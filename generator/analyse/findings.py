@@ -53,7 +53,7 @@ def wrong_answer(case: Case, evidence: Evidence | None) -> Finding | None:
     if not evidence or evidence.state != "present" or case.result.verdict != "failed":
         return None
     calls = case.of_kind("model")
-    sentence = f"the evidence was there ({evidence.sentence}), yet the answer failed"
+    sentence = f"{evidence.sentence}, yet the answer failed"
     return Finding("generation", sentence, SpanRef.to(calls[-1]) if calls else None, evidence.match)
 
 

@@ -1,16 +1,16 @@
 """One case across runs, with the differences between its traces."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from ..analyse.diff import Change, Step, first_divergence, opcodes
+from ..analyse.diff import Change, Step, first_divergence
 from ..model.runs import Attempt, SpanRef
 from ..model.spans import Kind
 from ..model.traces import Node
 from . import formats
+from .edits import Edit, word_edits
 from .publisher import Publisher
 from .screen import Screen, Text
 from .verdict import VerdictView
@@ -18,11 +18,8 @@ from .views import Page
 
 # A page shares these among its comparisons, so that it stays light however many there are.
 MOST_STEPS = 1500
-LONGEST_COMPARED_TEXT = 8000
-_CONTEXT_WORDS = 8
-_WORDS = re.compile(r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+\s*|\s+")
+_TEXTS = ("arguments", "input", "output")
 
-Edit = tuple[Literal["same", "del", "ins"], str]
 State = Literal["same", "changed", "added", "missing"]
 
 
@@ -33,7 +30,8 @@ class StepView(NamedTuple):
     name: str
     before_href: str
     after_href: str
-    changes: list[tuple[str, list[Edit]]]
+    notes: str
+    texts: list[tuple[str, list[Edit]]]
     is_first: bool
 
 
@@ -91,36 +89,35 @@ def _state(step: Step) -> State:
 
 
 def _step(step: Step, state: State, is_first: bool, publisher: Publisher) -> StepView:
+    screen = publisher.screen
+
     def href(node: Node | None) -> str:
         return publisher.span_href(SpanRef.to(node)) if node else ""
 
     node = step.after or step.before
     assert node
+    notes, texts = [], []
+    for change in step.changes:
+        if change.aspect == "documents":
+            texts.append((change.aspect, _document_edits(change, screen)))
+        elif change.aspect not in _TEXTS:
+            notes.append(_note(change, screen))
+        elif screen.show_content:
+            before, after = (str(screen.content(side)) for side in (change.before, change.after))
+            texts.append((change.aspect, word_edits(before, after)))
+        else:
+            notes.append(f"different {change.aspect}")
+    name, links = screen.name(node.span.name), (href(step.before), href(step.after))
     return StepView(
-        state,
-        step.depth + 1,
-        node.span.kind,
-        publisher.screen.name(node.span.name),
-        href(step.before),
-        href(step.after),
-        [(change.aspect, _edits(change, publisher.screen)) for change in step.changes],
-        is_first,
+        state, step.depth + 1, node.span.kind, name, *links, " · ".join(notes), texts, is_first
     )
 
 
-def _edits(change: Change, screen: Screen) -> list[Edit]:
+def _note(change: Change, screen: Screen) -> str:
     sides = (change.before, change.after)
     match change.aspect:
-        case "arguments" | "input" | "output":
-            if not screen.show_content:
-                return [("same", "differs (content withheld)")]
-            before, after = (str(screen.content(side)) for side in sides)
-            return _word_edits(before, after)
-        case "documents":
-            before, after = (", ".join(_plain(screen.document_id(d)) for d in s) for s in sides)
-            return _word_edits(before, after) if before != after else [("same", "differ")]
         case "tokens":
-            before, after = (f"{s[0]:,} in, {s[1]:,} out" if s else "none" for s in sides)
+            before, after = (f"{s[0]:,} + {s[1]:,}" if s else "none" for s in sides)
         case "cost":
             before, after = map(formats.usd, sides)
         case "time":
@@ -129,26 +126,19 @@ def _edits(change: Change, screen: Screen) -> list[Edit]:
             before, after = (_plain(screen.word(side or "none")) for side in sides)
         case _:
             before, after = (screen.name(side or "none") for side in sides)
-    return [("del", before), ("same", " → "), ("ins", after)]
+    return f"{change.aspect} {before} → {after}"
+
+
+def _document_edits(change: Change, screen: Screen) -> list[Edit]:
+    before, after = dict.fromkeys(change.before), dict.fromkeys(change.after)
+    lost, gained = (
+        ", ".join(_plain(screen.document_id(id_)) for id_ in ours if id_ not in theirs)
+        for ours, theirs in ((before, after), (after, before))
+    )
+    kept = f"{len(before.keys() & after.keys()):,} kept" if lost or gained else "reordered"
+    edits: list[Edit] = [("del", lost), ("ins", gained), ("same", f" {kept}")]
+    return [edit for edit in edits if edit[1]]
 
 
 def _plain(text: Text) -> str:
     return text if isinstance(text, str) else "withheld"
-
-
-def _word_edits(before: str, after: str) -> list[Edit]:
-    old, new = (_WORDS.findall(text[:LONGEST_COMPARED_TEXT]) for text in (before, after))
-    edits: list[Edit] = []
-    for tag, old_start, old_stop, new_start, new_stop in opcodes(old, new):
-        if tag == "equal":
-            same = old[old_start:old_stop]
-            if len(same) > 3 * _CONTEXT_WORDS:
-                same[_CONTEXT_WORDS:-_CONTEXT_WORDS] = ["… "]
-            edits.append(("same", "".join(same)))
-        elif tag == "delete":
-            edits.append(("del", "".join(old[old_start:old_stop])))
-        else:
-            edits.append(("ins", "".join(new[new_start:new_stop])))
-    if max(len(before), len(after)) > LONGEST_COMPARED_TEXT:
-        edits.append(("same", " … (only the start is compared)"))
-    return edits

@@ -74,9 +74,9 @@ def histogram(
     return Histogram(name, summary, formats.number(bins.low), formats.number(bins.high), most, bars)
 
 
-def stack(counts: Mapping[str, int], href: Callable[[str], str]) -> list[Bar]:
-    """The parts of a whole, side by side."""
-    total, before, bars = sum(counts.values()), 0, []
+def stack(counts: Mapping[str, int], total: int, href: Callable[[str], str]) -> list[Bar]:
+    """Parts side by side, on a scale that ends at `total`."""
+    before, bars = 0, []
     for label, count in counts.items():
         if count:
             offset, size = (round(n * 100 / total, 2) for n in (before, count))

@@ -44,6 +44,7 @@ def overview_page(report: Report, intro: str, problems: int, publisher: Publishe
     if runs and len(report.runs) > len(latest):
         runs.more = Link(f"All {len(report.runs):,} runs", "runs.html")
     rows = list(islice(_attention(report, publisher), MOST_ITEMS))
+    most_failed = max((run.verdicts["failed"] for run in latest), default=0)
     view = OverviewView(
         intro=intro,
         stats=_stats(report) if report.traces else [],
@@ -51,7 +52,7 @@ def overview_page(report: Report, intro: str, problems: int, publisher: Publishe
         stages=[
             (Link(publisher.run_name(run.run), publisher.addresses.run(run.run.number)), bars)
             for run in latest
-            if (bars := stage_bars(run, publisher))
+            if (bars := stage_bars(run, most_failed, publisher))
         ],
         attention=table("attention", [*columns("What", "#Where"), *FINDING_COLUMNS], rows),
         slowest=_slowest(report, publisher),

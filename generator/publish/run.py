@@ -63,7 +63,7 @@ def run_page(run: RunReport, report: Report, publisher: Publisher) -> Page:
         name=name,
         stats=_stats(run, publisher),
         comparison=verdict_of(comparison, publisher) if comparison else None,
-        stages=stage_bars(run, publisher),
+        stages=stage_bars(run, run.verdicts["failed"], publisher),
         failures=_failures(run, publisher),
         histograms=[_histogram(metric, run, labels, publisher) for metric in run.metrics],
         signals=_signals(run, labels, publisher),
@@ -75,9 +75,9 @@ def run_page(run: RunReport, report: Report, publisher: Publisher) -> Page:
     return Page(publisher.addresses.run(run.run.number), "run", name, description, "runs", view)
 
 
-def stage_bars(run: RunReport, publisher: Publisher) -> list[Bar]:
+def stage_bars(run: RunReport, scale: int, publisher: Publisher) -> list[Bar]:
     counts: dict[str, int] = {stage: len(failed) for stage, failed in run.failures.items()}
-    return stack(counts, lambda stage: publisher.addresses.run(run.run.number, stage=stage))
+    return stack(counts, scale, lambda stage: publisher.addresses.run(run.run.number, stage=stage))
 
 
 def _stats(run: RunReport, publisher: Publisher) -> list[Stat]:

@@ -12,7 +12,7 @@ STATIC = files("spansite.static")
 _CSS_IMPORT = re.compile(r'^@import "(.+)";$', re.MULTILINE)
 _JS_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
 _JS_EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.MULTILINE)
-_COMMENT_OR_INDENT = re.compile(r"^\s*/\*(?s:.*?)\*/$|^\s*//.*|^\s+", re.MULTILINE)
+_COMMENT_OR_INDENT = re.compile(r"^\s*/\*(?>(?s:.*?)\*/)$|^\s*//.*|^\s+", re.MULTILINE)
 
 
 class Asset(Struct, frozen=True):
