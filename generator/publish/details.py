@@ -1,12 +1,13 @@
 """Everything that the panel shows of a span."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
 from ..analyse.transcript import Ranges, Transcript
 from ..model.content import Content
 from ..model.dataset import Dataset
+from ..model.runs import Attempt, Outcome
 from ..model.spans import Attributes, Span
 from ..model.traces import Cost, Flaw, Node, Trace
 from ..normalise import Vocabulary
@@ -84,11 +85,14 @@ class Details(Struct):
 
 
 def details_of(
-    trace: Trace, dataset: Dataset, vocabulary: Vocabulary, publisher: Publisher
+    trace: Trace,
+    outcomes: Mapping[Attempt, Outcome],
+    dataset: Dataset,
+    vocabulary: Vocabulary,
+    publisher: Publisher,
 ) -> Details:
     screen, nodes = publisher.screen, trace.nodes
-    attempts = dataset.attempts_on.get(trace.id, ())
-    expected = {id_ for attempt in attempts for id_ in attempt.result.expected_documents}
+    expected = _expected_documents(trace, outcomes)
     incoming = _incoming_links(trace, dataset, publisher)
     resources = _Resources()
     contents = [_content(node.span, vocabulary, screen.show_content) for node in nodes]
@@ -111,11 +115,23 @@ def details_of(
             detail.links = _links(span, dataset, publisher) + incoming.get(span.span_id, [])
         if content is not _NO_CONTENT:
             detail.title = screen.content(vocabulary.formatted_name(span))
-            _add_content(detail, content, expected, publisher)
+            _add_content(detail, content, expected[node.index], publisher)
         spans.append(detail)
 
     messages, spoken = _converse(nodes, contents, spans, publisher)
     return Details(spans, list(map(screen.attributes, resources.seen)), messages, spoken)
+
+
+def _expected_documents(trace: Trace, outcomes: Mapping[Attempt, Outcome]) -> list[Sequence[str]]:
+    """For each span, those of the case that it belongs to."""
+    expected: list[Sequence[str]] = [()] * len(trace.nodes)
+    for attempt, outcome in outcomes.items():
+        if outcome.root and attempt.result.expected_documents:
+            top = trace.nodes[outcome.root.index]
+            expected[top.index : top.stop] = [attempt.result.expected_documents] * (
+                top.stop - top.index
+            )
+    return expected
 
 
 def speakers(nodes: Sequence[Node], contents: Sequence[Content]) -> list[Node]:
@@ -165,6 +181,11 @@ def _add_content(
     if content.documents or content.input_documents:
         detail.input_documents = document_views(content.input_documents, expected, screen)
         detail.documents = document_views(content.documents, expected, screen)
+    returned = {document.id for document in content.documents if document.id}
+    if returned and (absent := sorted(set(expected) - returned)):
+        shown = [text for text in map(screen.document_id, absent) if isinstance(text, str)]
+        title = f"{formats.count(len(absent), 'expected document')} not returned here"
+        detail.notices = [*detail.notices, Notice("warn", title, ", ".join(shown))]
 
 
 class _Resources:

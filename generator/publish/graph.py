@@ -1,18 +1,17 @@
 """The agent graph, laid out in columns: callers on the left, what they call on the right."""
 
+import itertools
 import unicodedata
 from collections.abc import Mapping
-from itertools import islice
 
 from msgspec import Struct
 
-from ..analyse.statistics import average
 from ..analyse.usage import Actor, Tally
 from . import formats
 from .publisher import Publisher
 
 MOST_EDGES = 40
-WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 220, 46, 330, 58, 4
+WIDTH, HEIGHT, ACROSS, DOWN = 220, 46, 340, 56
 _LABEL_COLUMNS = 28
 
 
@@ -46,20 +45,15 @@ class Graph(Struct):
 def graph_of(
     actors: Mapping[Actor, Tally], edges: Mapping[tuple[Actor, Actor], Tally], publisher: Publisher
 ) -> Graph:
-    drawn = dict(islice(edges.items(), MOST_EDGES))
-    boxes: dict[Actor, Box] = {}
-    for column, members in enumerate(_columns(list(drawn))):
-        y = 0
-        for actor in members:
-            # Level with its first caller where there is room, so that arrows seldom cross.
-            callers = [boxes[a].y for a, b in drawn if b == actor and a in boxes]
-            y = max(y, min(callers, default=0), MARGIN)
-            boxes[actor] = _box(actor, actors[actor], column * ACROSS + MARGIN, y, publisher)
-            y += DOWN
+    drawn = dict(itertools.islice(edges.items(), MOST_EDGES))
+    boxes = {
+        actor: _box(actor, actors[actor], column * ACROSS, round(row * DOWN), publisher)
+        for actor, (column, row) in _places(list(drawn)).items()
+    }
     busiest = max(tally.calls for tally in drawn.values())
     return Graph(
-        width=max(box.x for box in boxes.values()) + WIDTH + MARGIN,
-        height=max(box.y for box in boxes.values()) + HEIGHT + MARGIN,
+        width=max(box.x for box in boxes.values()) + WIDTH,
+        height=max(box.y for box in boxes.values()) + HEIGHT,
         box_width=WIDTH,
         box_height=HEIGHT,
         boxes=list(boxes.values()),
@@ -68,21 +62,22 @@ def graph_of(
     )
 
 
-def _columns(edges: list[tuple[Actor, Actor]]) -> list[list[Actor]]:
-    """Callers go left of what they call, and what calls nothing goes last."""
-    waiting = list(dict.fromkeys(caller for caller, _ in edges))
-    leaves = dict.fromkeys(callee for _, callee in edges if callee not in waiting)
-    columns: list[list[Actor]] = []
-    while waiting:
-        free = [a for a in waiting if not any(b == a and by in waiting for by, b in edges)]
-        columns.append(free or waiting[:1])  # Agents that call each other form a cycle.
-        waiting = [actor for actor in waiting if actor not in columns[-1]]
-    order = [actor for column in columns for actor in column]
+def _places(edges: list[tuple[Actor, Actor]]) -> dict[Actor, tuple[int, float]]:
+    """A tidy tree: each actor hangs from its first caller, which sits level with its callees."""
+    places: dict[Actor, tuple[int, float]] = {}
+    rows = itertools.count()
 
-    def among_callers(leaf: Actor) -> float:
-        return average([order.index(caller) for caller, callee in edges if callee == leaf])
+    def place(actor: Actor, column: int) -> float:  # It recurses at most MOST_EDGES deep.
+        places[actor] = (column, 0)
+        below = [place(b, column + 1) for a, b in edges if a == actor and b not in places]
+        places[actor] = (column, (below[0] + below[-1]) / 2 if below else next(rows))
+        return places[actor][1]
 
-    return [*columns, sorted(leaves, key=among_callers)]
+    called = {callee for _, callee in edges}
+    for caller, _ in sorted(edges, key=lambda edge: edge[0] in called):
+        if caller not in places:
+            place(caller, 0)
+    return places
 
 
 def _box(actor: Actor, tally: Tally, x: int, y: int, publisher: Publisher) -> Box:
@@ -99,7 +94,7 @@ def _arrow(caller: Box, callee: Box, tally: Tally, busiest: int) -> Arrow:
     bend = (ACROSS - WIDTH) // 2
     figures = f"{formats.count(tally.calls, 'call')}, {formats.count(tally.errors, 'error')}"
     return Arrow(
-        f"M{x1} {y1}C{x2 - bend} {y1} {x2 - bend} {y2} {x2} {y2}",
+        f"M{x1} {y1}C{x1 + bend} {y1} {x2 - bend} {y2} {x2} {y2}",
         f"{caller.name} → {callee.name}: {figures}",
         tally.errors > 0,
         round(1 + 2.5 * tally.calls / busiest, 1),

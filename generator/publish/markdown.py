@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
 
 # Past this a message is data, not prose, and some inputs make the parser slow.
 LONGEST_PARSED = 20_000
@@ -15,7 +16,15 @@ _MARKUP = re.compile(r"\*\*|\*\S.*\*|`|\]\(|^\s*(?:#{1,6} |[-*+>] |\d+[.)] |\|)"
 def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown.core.ruler.push("no_styles", _drop_styles)
+    return markdown
+
+
+def _drop_styles(state: "StateCore") -> None:
+    """A table's alignment is a style attribute, which the content security policy refuses."""
+    for token in state.tokens:
+        token.attrs.pop("style", None)
 
 
 @cache

@@ -127,8 +127,6 @@ def note(source: Path, text: str, root: str, links: Links, scrub: Callable[[str]
         elif token.type == "link_open" and urlsplit(target).scheme not in _WEB:
             address = links.address(target, source)
             token.attrs = {"href": root + address} if address else {"title": "Sampled out"}
-    for token in tokens:
-        token.attrs.pop("style", None)  # A table's alignment, which the CSP would refuse.
 
     title = _first(tokens, "h1") or scrub(source.stem)
     html = markdown.renderer.render(tokens, markdown.options, {})

@@ -184,7 +184,8 @@ def _confusion(run: RunReport, labels: Labels, publisher: Publisher) -> Table | 
         for r in results
         if r.label and r.predicted
     )
-    classes = sorted({name for pair in pairs for name in pair})
+    gold = sorted({expected for expected, _ in pairs})
+    classes = gold + sorted({predicted for _, predicted in pairs}.difference(gold))
     if not 1 < len(classes) <= MOST_CLASSES:
         return None
 
@@ -195,5 +196,5 @@ def _confusion(run: RunReport, labels: Labels, publisher: Publisher) -> Table | 
         )
 
     heads = [Column("Expected ↓ predicted →"), *(Column(name, "number") for name in classes)]
-    rows = [[Cell(expected), *(cell(expected, got) for got in classes)] for expected in classes]
+    rows = [[Cell(expected), *(cell(expected, got) for got in classes)] for expected in gold]
     return Table("confusion matrix", heads, rows)

@@ -87,7 +87,7 @@ def trace_page(
         ticks=[formats.duration(extent * half / 2) for half in range(3)] if extent > 0 else [],
         rows=rows,
         row_data=row_data,
-        details=details_of(trace, dataset, vocabulary, publisher),
+        details=details_of(trace, outcomes, dataset, vocabulary, publisher),
     )
     title, description = _titles(name, pinned, view.figures)
     path = publisher.addresses.page("trace", trace.id)

@@ -37,7 +37,7 @@ def usage_page(usage: Usage, publisher: Publisher) -> Page:
         for head, kinds in _GROUPS.items()
     ]
     versions: dict[Names, Tally] = _sum(usage, lambda use: [(version,) for version in use.versions])
-    tables.append(_table(("Version",), versions, publisher))
+    tables.append(_table(("Version",), dict(sorted(versions.items())), publisher))
     edges: dict[tuple[Actor, Actor], Tally] = _sum(
         usage, lambda use: [(use.caller, use.callee)] if use.caller else []
     )

@@ -29,7 +29,6 @@ import { clamp, drawDocument, drawMessage, drawPayload, drawText } from "./messa
  */
 /** @typedef {{spans: Shelf<Detail>, messages: Shelf<Message>, resources: Shelf<Pairs>}} Shelves */
 
-const RECENT_MESSAGES = 4;
 const AT_ONCE = 100;
 
 /** @type {Record<string, [input: string, output: string]>} */
@@ -79,10 +78,10 @@ function drawEntry({ name, note, href, attributes }) {
 
 /** @param {Message[]} messages The history that each call repeats starts out folded. */
 function drawHistory(messages) {
-  const earlier = messages.slice(0, -RECENT_MESSAGES);
-  const recent = messages.slice(-RECENT_MESSAGES).map((message) => drawMessage(message));
+  const earlier = messages.length > 2 ? messages.slice(0, -1) : [];
+  const recent = messages.slice(earlier.length).map((message) => drawMessage(message));
   if (!earlier.length) return recent;
-  const unfold = button(`Show ${earlier.length} earlier`, (self) => {
+  const unfold = button(`Show ${earlier.length} earlier messages`, (self) => {
     self.replaceWith(...gradually(earlier, (message) => drawMessage(message)));
   });
   return [unfold, ...recent];
@@ -147,7 +146,7 @@ export async function drawSpan({ spans, messages, resources }, row, name, answer
   return [
     drawHeader(name, span),
     ...(span.notices ?? []).map(([tone, title, text]) =>
-      make(`p.notice.${tone}`, make("b", title), text && " ", drawText(text ?? "")),
+      make(`p.notice.${tone}`, make("b", title), drawText(text ?? "")),
     ),
     section(inputTitle, [...drawHistory(heard), span.input && drawPayload(span.input)]),
     section(`Documents given (${given.length})`, gradually(given, drawDocument), false),
