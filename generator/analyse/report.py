@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from ..model.dataset import Dataset
 from ..model.traces import Totals
+from .audit.auditor import Audit
 from .comparison import Comparison, compare_all
 from .runs import RunReport, report_run
 from .summary import Summary
@@ -16,11 +17,14 @@ class Report(Struct):
     traces: dict[str, Summary]  # Oldest first.
     totals: Totals
     usage: Usage
+    audit: Audit
     runs: list[RunReport]
     comparisons: list[Comparison]
 
 
-def report_on(dataset: Dataset, summaries: dict[str, Summary], usage: Usage) -> Report:
+def report_on(
+    dataset: Dataset, summaries: dict[str, Summary], usage: Usage, audit: Audit
+) -> Report:
     """Every attempt of `dataset` must have its outcome by now."""
     runs = [report_run(run) for run in dataset.runs]
     return Report(
@@ -28,6 +32,7 @@ def report_on(dataset: Dataset, summaries: dict[str, Summary], usage: Usage) -> 
         traces={id_: summaries[id_] for id_ in dataset.traces},
         totals=add_totals(summary.totals for summary in summaries.values()),
         usage=usage,
+        audit=audit,
         runs=runs,
         comparisons=list(compare_all(runs, dataset.baseline)),
     )

@@ -1,11 +1,15 @@
 """The little that is kept of each trace once its page is written."""
 
+import re
+from operator import attrgetter
+
 from msgspec import Struct
 
 from ..model.runs import Signal, SpanRef
 from ..model.spans import Status
 from ..model.traces import Flaw, Totals, Trace
 from ..normalise import Vocabulary
+from .columns import to_json
 from .outcome import duration_of, signals_in
 from .totals import totals
 
@@ -22,10 +26,20 @@ class Summary(Struct, gc=False):
     models: tuple[str, ...]
     span_names: tuple[str, ...]
     error_types: tuple[str, ...]
+    size: int  # Bytes of ids, times, names, attributes, events and links, as compact JSON.
+    tool_risks: tuple[str, ...]
+    is_guarded: bool  # It holds a security or guardrail event.
 
 
 # Enough to search by. A trace with more has ids in its span names.
 MOST_NAMES = 50
+
+GUARD_EVENTS = "(?i)security|guardrail|jailbreak|injection"
+_GUARD_EVENT = re.compile(GUARD_EVENTS)
+_as_sent = attrgetter(
+    "trace_id", "span_id", "parent_id", "name", "start_ns", "end_ns", "status_message",
+    "attributes", "events", "links",
+)  # fmt: skip
 
 
 def summarise(trace: Trace, vocabulary: Vocabulary) -> Summary:
@@ -47,4 +61,8 @@ def summarise(trace: Trace, vocabulary: Vocabulary) -> Summary:
         models=tuple(sorted(models - {""})),
         span_names=tuple(dict.fromkeys([span.name for span in spans]))[:MOST_NAMES],
         error_types=tuple(sorted(errors - {""})),
+        size=len(to_json(list(map(_as_sent, spans)))),
+        tool_risks=tuple(sorted({s.facts["tool_risk"] for s in spans if "tool_risk" in s.facts})),
+        is_guarded=any(span.finish == "filtered" for span in spans)
+        or any(_GUARD_EVENT.search(event.name) for span in spans for event in span.events),
     )

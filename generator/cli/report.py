@@ -9,6 +9,7 @@ from ..publish import formats
 from ..publish.digest import Digest
 from ..publish.figures import RunFigures
 from ..publish.formats import count
+from ..publish.measures import MEASURES
 
 
 def print_problems(digest: Digest) -> None:
@@ -55,6 +56,16 @@ def print_stats(digest: Digest) -> None:
     if digest.verdicts:
         click.echo()
         _print_lines(*(("Compared", verdict) for verdict in digest.verdicts))
+    if figures.traces:
+        click.echo()
+        _print_lines(*_quality_lines(digest))
+
+
+def _quality_lines(digest: Digest) -> Iterator[tuple[str, str]]:
+    for name, figure in digest.figures.quality.items():
+        if figure.value is not None:
+            miss = ", off target" * (figure.status == "fail")
+            yield "Quality", f"{MEASURES[name].label.lower()} {figure.shown}{miss}"
 
 
 def _what_was_read(digest: Digest) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from ..model.spans import RawSpan, Span
 from . import expected, scores
 from .content import Reading
 from .index import Index, canonical
-from .meanings import CONVENTIONS_PREFIX
+from .meanings import CONVENTIONS_PREFIX, REDACTED
 from .scores import Score
 from .spans import Normaliser
 from .values import is_safe, to_text
@@ -36,6 +36,15 @@ class Vocabulary:
     def fingerprint(self, span: Span) -> tuple[str, str]:
         """The span's input and output as recorded, unparsed. It is content: never publish it."""
         return Reading(self._index, span).fingerprint()
+
+    def has_input(self, span: Span) -> bool:
+        """Whether the span stores what went into it."""
+        if span.events:
+            return bool(self.fingerprint(span)[0])
+        for key in self._index.plan(tuple(span.attributes), span.kind).inputs:
+            if span.attributes[key] not in (None, "", REDACTED):
+                return True
+        return False
 
     def asked_tools(self, span: Span) -> tuple[Part, ...]:
         """The tool calls in a model's answer."""

@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec import Struct
 
+from ..analyse.audit.auditor import Audit, audit_batch
 from ..analyse.report import Report, report_on
 from ..analyse.summary import Summary, summarise
 from ..analyse.twins import Call, calls_of, repeated_traces
@@ -29,6 +30,7 @@ class Harvest(Struct):
     summaries: dict[str, Summary]
     outcomes: list[tuple[int, int, Outcome]]  # By run and place.
     usage: Usage
+    audit: Audit
     made: Made | None
 
 
@@ -48,7 +50,15 @@ def study(library: Library, make_pages: MakePages | None = None) -> tuple[Report
     label = "Writing pages" if make_pages else "Analysing"
     work = partial(_study, library, make_pages)
     size = _size(dataset, dataset.traces) + _CASE_BYTES * len(dataset.cases)
-    found = run_all(work, batches_of(dataset), size, label, library.job.progress)
+    audit = Audit()
+
+    def take_audit(harvest: Harvest) -> None:
+        """As each arrives: all of them together would be far larger than their sum."""
+        audit.absorb(harvest.audit)
+        harvest.audit = Audit()
+
+    found = run_all(work, batches_of(dataset), size, label, library.job.progress, take_audit)
+    audit.conclude(dataset, library.job.settings)
 
     summaries, usage = dict[str, Summary](), Usage()
     for harvest in found:
@@ -57,7 +67,7 @@ def study(library: Library, make_pages: MakePages | None = None) -> tuple[Report
         for run, place, outcome in harvest.outcomes:
             dataset.runs[run].attempts[place].outcome = outcome
     made = [harvest.made for harvest in found if harvest.made]
-    return report_on(dataset, summaries, usage), made
+    return report_on(dataset, summaries, usage, audit), made
 
 
 def _study(library: Library, make_pages: MakePages | None, batch: Batch) -> Harvest:
@@ -66,11 +76,13 @@ def _study(library: Library, make_pages: MakePages | None, batch: Batch) -> Harv
         trace = library.studied(trace_id).trace
         summaries[trace_id] = summarise(trace, library.job.vocabulary)
         usage.count(trace)
-    attempts = (attempt for case in batch.cases for attempt in library.dataset.cases[case])
+    attempts = [attempt for case in batch.cases for attempt in library.dataset.cases[case]]
+    job, traces = library.job, [library.studied(trace_id).trace for trace_id in batch.traces]
+    audit = audit_batch(traces, attempts, job.vocabulary, job.scrubber, job.settings)
     outcomes = [(attempt.run, attempt.place, library.outcome(attempt)) for attempt in attempts]
     made = make_pages(batch, summaries) if make_pages else None
     library.forget()
-    return Harvest(summaries, outcomes, usage, made)
+    return Harvest(summaries, outcomes, usage, audit, made)
 
 
 def _calls(library: Library, trace_ids: Sequence[str]) -> list[tuple[str, Call]]:

@@ -5,7 +5,9 @@ from msgspec import Struct, json
 from ..analyse.comparison import Comparison
 from ..analyse.report import Report
 from ..analyse.runs import RunReport
+from ..settings import QualityName
 from .addresses import public_names
+from .measures import QualityFigure, quality_figures
 from .publisher import Publisher
 
 
@@ -58,6 +60,7 @@ class Figures(Struct, frozen=True):
     unpriced_calls: int
     runs: list[RunFigures]
     comparisons: list[ComparisonFigures]
+    quality: dict[QualityName, QualityFigure]
 
     def to_json(self) -> bytes:
         return json.format(json.encode(self)) + b"\n"
@@ -79,6 +82,7 @@ def figures_of(report: Report, publisher: Publisher) -> Figures:
         unpriced_calls=totals.unpriced_calls,
         runs=[_run(run, publisher) for run in report.runs],
         comparisons=[_comparison(comparison, publisher) for comparison in report.comparisons],
+        quality=quality_figures(report.audit),
     )
 
 

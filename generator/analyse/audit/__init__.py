@@ -1,0 +1,1 @@
+"""The audit: is the instrumentation complete, connected, safe and fit to replay?"""
