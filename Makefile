@@ -28,6 +28,7 @@ format: .venv/.dev node_modules/.installed
 	$(NPX) biome check --write
 
 bench: browser
+	$(BIN)/python -m compileall -q generator  # As an installed copy would be.
 	$(BIN)/python -m benchmarks
 
 fixtures: .venv/.dev

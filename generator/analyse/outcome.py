@@ -1,6 +1,5 @@
 """What a trace says about one result: findings, signals, cost and versions."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..model.results import Result
@@ -53,16 +52,17 @@ def signals_in(nodes: Sequence[Node], vocabulary: Vocabulary) -> Iterator[tuple[
 
 
 def _third_repeat(tools: Sequence[Node], vocabulary: Vocabulary) -> Node | None:
-    if len(tools) < LOOP_CALLS:
-        return None
-    made: Counter[tuple[str, str]] = Counter()
+    by_tool: dict[str, list[Node]] = {}
     for node in tools:
-        span = node.span
-        arguments = span.facts.get("tool_arguments_hash") or vocabulary.fingerprint(span)[0]
-        if arguments and span.status != "error":  # Trying again after an error is a retry.
-            call = (span.facts.get("tool_name", span.name), arguments)
-            made[call] += 1
-            if made[call] == LOOP_CALLS:
+        if node.span.status != "error":  # Trying again after an error is a retry.
+            by_tool.setdefault(node.span.facts.get("tool_name", node.span.name), []).append(node)
+    for calls in by_tool.values():
+        made: dict[str, int] = {}
+        for node in calls if len(calls) >= LOOP_CALLS else ():
+            span = node.span
+            arguments = span.facts.get("tool_arguments_hash") or vocabulary.fingerprint(span)[0]
+            made[arguments] = made.get(arguments, 0) + 1
+            if arguments and made[arguments] == LOOP_CALLS:
                 return node
     return None
 

@@ -68,7 +68,7 @@ class RawSpan(Struct, gc=False):
     shared: bool = False  # Zipkin: the server half of a call, under its client's span id.
 
 
-class Usage(Struct, frozen=True, gc=False):
+class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
     """Token counts. Input includes both cache counts, and output includes reasoning."""
 
     input: int = 0
@@ -121,6 +121,14 @@ class Facts(TypedDict, total=False):
     sampling_decision: str
 
 
+class Settled(Struct, frozen=True, gc=False):
+    """What a span added to the totals when it was exported in a bundle."""
+
+    counted: bool
+    usd: float | None
+    unpriced: bool
+
+
 class Span(RawSpan, gc=False):
     """A normalised span. Its `status` also reflects denials and cancellations in attributes."""
 
@@ -129,3 +137,4 @@ class Span(RawSpan, gc=False):
     usage: Usage | None = None
     finish: Finish = ""
     recorded_error: bool = False  # The producer said "error", whatever `status` has become.
+    settled: Settled | None = None

@@ -22,7 +22,7 @@ Flaw = Literal[
 ]
 
 
-class PriceLine(Struct, frozen=True, gc=False):
+class PriceLine(Struct, frozen=True, array_like=True, gc=False):
     label: str  # Such as "input" or "cache read".
     tokens: int
     usd: float

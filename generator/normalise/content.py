@@ -73,6 +73,9 @@ class Reading:
         return self._recorded(self._plan.inputs, _IN), self._recorded(self._plan.outputs, _OUT)
 
     def _recorded(self, keys: tuple[str, ...], side: Side) -> str:
+        if len(keys) == 1 and not self._span.events:
+            value = self._attributes[keys[0]]
+            return "" if value is None or value == REDACTED else encoded(value)
         values = list(map(self._attributes.get, keys))
         if self._span.events:
             values += [event.attributes for event in self._span.events if event.name in side.events]

@@ -1,12 +1,13 @@
 """One case across runs, with the differences between its traces."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ..analyse.diff import Change, Step, first_divergence
-from ..model.runs import Attempt, SpanRef
+from ..model.runs import Attempt
 from ..model.spans import Kind
 from ..model.traces import Node
 from . import formats
@@ -14,7 +15,7 @@ from .edits import Edit, word_edits
 from .publisher import Publisher
 from .screen import Screen, Text
 from .verdict import VerdictView
-from .views import Page
+from .views import Link, Page
 
 # A page shares these among its comparisons, so that it stays light however many there are.
 MOST_STEPS = 1500
@@ -23,23 +24,23 @@ _TEXTS = ("arguments", "input", "output")
 State = Literal["same", "changed", "added", "missing"]
 
 
-class StepView(NamedTuple):
+class StepView(Struct, gc=False):
     state: State
     level: int
     kind: Kind
     name: str
-    before_href: str
-    after_href: str
+    before: str  # Its fragment in each trace's address.
+    after: str
     notes: str
     texts: list[tuple[str, list[Edit]]]
     is_first: bool
 
 
 class DiffView(Struct):
-    before: str
-    after: str
+    before: Link  # Each run's name, with the address of its trace.
+    after: Link
     summary: str
-    steps: list[StepView]
+    steps: list[tuple[Any, ...]]  # Of `StepView`, which its template unpacks.
     left_out: int
 
 
@@ -57,13 +58,19 @@ def case_page(
 ) -> Page:
     name, runs = publisher.addresses.cases[case_id], publisher.addresses.runs
     room = max(MOST_STEPS // max(len(diffs), 1), 20)
-    views = [_diff(runs[a.run], runs[b.run], steps, room, publisher) for a, b, steps in diffs]
+
+    def side(attempt: Attempt) -> Link:
+        return Link(runs[attempt.run], publisher.trace_href(attempt.trace_id))
+
+    views = [_diff(side(a), side(b), steps, room, publisher) for a, b, steps in diffs]
     said = "; ".join(f"{verdict.verdict} in {verdict.run.text}" for verdict in verdicts[:4])
     path = publisher.addresses.page("case", case_id)
     return Page(path, "case", name, f"{name}: {said}.", "runs", CaseView(name, verdicts, views))
 
 
-def _diff(before: str, after: str, steps: list[Step], room: int, publisher: Publisher) -> DiffView:
+def _diff(
+    before: Link, after: Link, steps: list[Step], room: int, publisher: Publisher
+) -> DiffView:
     first = first_divergence(steps)
     states = [_state(step) for step in steps]
     counts = [f"{states.count(s):,} {s}" for s in ("changed", "added", "missing") if s in states]
@@ -77,7 +84,7 @@ def _diff(before: str, after: str, steps: list[Step], room: int, publisher: Publ
         f"{', '.join(counts)} of {formats.count(len(steps), 'span')}"
         if counts
         else "No differences",
-        [_step(step, state, step is first, publisher) for step, state in shown],
+        [astuple(_step(step, state, step is first, publisher)) for step, state in shown],
         len(steps) - len(shown),
     )
 
@@ -91,8 +98,8 @@ def _state(step: Step) -> State:
 def _step(step: Step, state: State, is_first: bool, publisher: Publisher) -> StepView:
     screen = publisher.screen
 
-    def href(node: Node | None) -> str:
-        return publisher.span_href(SpanRef.to(node)) if node else ""
+    def anchor(node: Node | None) -> str:
+        return publisher.fragment(node.span.span_id, node.index, node.shares_id) if node else ""
 
     node = step.after or step.before
     assert node
@@ -107,7 +114,7 @@ def _step(step: Step, state: State, is_first: bool, publisher: Publisher) -> Ste
             texts.append((change.aspect, word_edits(before, after)))
         else:
             notes.append(f"different {change.aspect}")
-    name, links = screen.name(node.span.name), (href(step.before), href(step.after))
+    name, links = screen.name(node.span.name), (anchor(step.before), anchor(step.after))
     return StepView(
         state, step.depth + 1, node.span.kind, name, *links, " · ".join(notes), texts, is_first
     )

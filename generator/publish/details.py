@@ -8,8 +8,8 @@ from ..analyse.transcript import Ranges, Transcript
 from ..model.content import Content
 from ..model.dataset import Dataset
 from ..model.runs import Attempt, Outcome
-from ..model.spans import Attributes, Span
-from ..model.traces import Cost, Flaw, Node, Trace
+from ..model.spans import Attributes, Span, Usage
+from ..model.traces import Cost, Flaw, Node, PriceLine, Trace
 from ..normalise import Vocabulary
 from . import formats
 from .messages import DocumentView, MessageView, document_views, message_views
@@ -44,10 +44,10 @@ class Notice(Struct, array_like=True, gc=False):
     text: Text = ""
 
 
-class CostView(Struct, gc=False):
+class CostView(Struct, array_like=True, gc=False):
     total: str
     source: str
-    lines: list[tuple[str, str, str]]  # What, how much at what rate, and the sum.
+    lines: Sequence[PriceLine]
 
 
 class Entry(Struct, omit_defaults=True, gc=False):
@@ -61,9 +61,11 @@ class Entry(Struct, omit_defaults=True, gc=False):
 
 class Detail(Struct, omit_defaults=True, gc=False):
     kind: str
-    facts: list[str]
     attributes: Pairs
     resource: int  # Its place among the trace's resources.
+    otel_kind: str = ""
+    finish: str = ""
+    usage: Usage | None = None
     title: Text = ""
     notices: Sequence[Notice] = ()
     cost: CostView | None = None
@@ -102,10 +104,9 @@ def details_of(
         span, attributes = node.span, node.span.attributes
         if screen.show_content:
             attributes = {k: v for k, v in attributes.items() if k not in content.keys}
-        detail = Detail(
-            span.kind, _facts(span, trace), screen.attributes(attributes), resources.place(span)
-        )
-        if notices := list(_notices(node, publisher)):
+        shown, resource = screen.attributes(attributes), resources.place(span)
+        detail = Detail(span.kind, shown, resource, span.otel_kind, span.finish, span.usage)
+        if notices := [*_notices(node, publisher)]:
             detail.notices = notices
         if node.cost:
             detail.cost = _cost(node.cost, publisher)
@@ -204,19 +205,6 @@ class _Resources:
         return self._last
 
 
-def _facts(span: Span, trace: Trace) -> list[str]:
-    facts = [span.otel_kind.upper()] if span.otel_kind else []
-    if span.start_ns is not None and trace.start_ns is not None:
-        facts.append(f"starts at {formats.duration(span.start_ns - trace.start_ns)}")
-    if usage := span.usage:
-        cached = f" ({usage.cache_read:,} cached)" if usage.cache_read else ""
-        reasoning = f" ({usage.reasoning:,} reasoning)" if usage.reasoning else ""
-        facts.append(f"{usage.input:,} in{cached}, {usage.output:,} out{reasoning}")
-    if span.finish:
-        facts.append(f"finish: {formats.words(span.finish)}")
-    return facts
-
-
 def _notices(node: Node, publisher: Publisher) -> Iterator[Notice]:
     span = node.span
     if span.status in ("error", "denied", "cancelled"):
@@ -240,17 +228,7 @@ def _notices(node: Node, publisher: Publisher) -> Iterator[Notice]:
 
 def _cost(cost: Cost, publisher: Publisher) -> CostView:
     model = f" for {publisher.screen.name(cost.priced_as)}" if cost.priced_as else ""
-    lines = [
-        (
-            line.label,
-            f"{line.tokens:,} × ${line.usd / line.tokens * 1e6:.4g} a million"
-            if line.tokens
-            else "",
-            formats.usd(line.usd),
-        )
-        for line in cost.lines
-    ]
-    return CostView(formats.usd(cost.usd), _PRICED_BY[cost.source] + model, lines)
+    return CostView(formats.usd(cost.usd), _PRICED_BY[cost.source] + model, cost.lines)
 
 
 def _events(span: Span, publisher: Publisher) -> list[Entry]:

@@ -1,7 +1,7 @@
 """Numbers and times as people read them."""
 
+import math
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 
 UNKNOWN = "–"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -33,7 +33,7 @@ def usd(amount: float | None, unpriced: int = 0) -> str:
     elif size >= 0.00095:
         digits = f"{size:.4f}"
     else:
-        digits = f"{size:.{1 - int(f'{size:.1e}'.partition('e')[2])}f}"
+        digits = f"{size:.{1 - math.floor(math.log10(size))}f}"
     return f"{'≥ ' if unpriced else ''}{'−' if amount < 0 else ''}${digits}"
 
 
@@ -71,7 +71,6 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
-@lru_cache(maxsize=4096)
 def size(bytes_: int) -> str:
     if bytes_ < 1000:
         return f"{bytes_} B"

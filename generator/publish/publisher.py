@@ -1,10 +1,13 @@
 """What every view is made with: the screen for text, and links to everything else."""
 
+import re
 from urllib.parse import quote
 
 from ..model.runs import Attempt, Run, SpanRef
 from .addresses import Addresses
 from .screen import Screen
+
+_URL_SAFE = re.compile(r"[\w~-]+", re.ASCII)
 
 
 class Publisher:
@@ -15,6 +18,10 @@ class Publisher:
         shown = self.screen.id(span_id)
         return f"span-{shown}~{index}" if shares_id or shown != span_id else f"span-{shown}"
 
+    def fragment(self, span_id: str, index: int, shares_id: bool) -> str:
+        anchor = self.anchor(span_id, index, shares_id)
+        return f"#{anchor if _URL_SAFE.fullmatch(anchor) else quote(anchor)}"
+
     def trace_href(self, trace_id: str, span_id: str = "") -> str:
         page = self.addresses.of("trace", trace_id)
         return f"{page}#{quote(f'span-{self.screen.id(span_id)}')}" if page and span_id else page
@@ -23,7 +30,7 @@ class Publisher:
         page = self.addresses.of("trace", span.trace_id) if span else ""
         if not span or not page:
             return ""
-        return f"{page}#{quote(self.anchor(span.span_id, span.index, span.shares_id))}"
+        return page + self.fragment(span.span_id, span.index, span.shares_id)
 
     def attempt_href(self, attempt: Attempt) -> str:
         """Its trace, opened at its subtree if it has one; failing that, its case."""

@@ -18,8 +18,8 @@ class Mark(NamedTuple):
     is_below: bool  # On a descendant, so it is shown only while the row is collapsed.
 
 
-class Row(NamedTuple):
-    """What a row shows. A tuple, because a template unpacks one far faster than it looks up."""
+class Row(Struct, gc=False):
+    """What a row shows. Its template unpacks it, so the order of the fields matters."""
 
     anchor: str
     level: int
@@ -29,7 +29,8 @@ class Row(NamedTuple):
     kind: Kind
     name: str
     marks: Sequence[Mark]
-    bar: tuple[float, float] | None  # Offset and width, in percent of the trace.
+    offset: str  # In percent of the trace; empty for a span with no times.
+    width: str
     duration: str
     tokens: str
     cost: str
@@ -41,8 +42,8 @@ class RowData(Struct, array_like=True, omit_defaults=True, gc=False):
     anchor: str
     level: int
     name: str
-    start: float | None  # Milliseconds into the trace.
-    end: float | None
+    start: int | None  # Microseconds into the trace.
+    end: int | None
     is_critical: bool
     is_trouble: bool = False
     tokens: int = 0  # Its own, not those below it.
@@ -63,21 +64,17 @@ _ABNORMAL_FINISH = {"length": "cut off", "filtered": "filtered"}
 
 def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData]]:
     nodes, origin = trace.nodes, trace.start_ns or 0
-    extent = max((trace.end_ns or 0) - origin, 1)
+    percent = 100_000 / max((trace.end_ns or 0) - origin, 1)  # For each microsecond.
     marks, critical = _marks(nodes), critical_path(trace)
     positions, families = _positions(nodes)
     rows, data = [], []
     for node in nodes:
         span, index, level = node.span, node.index, node.depth + 1
-        start = None if span.start_ns is None else span.start_ns - origin
-        end = None if span.end_ns is None else span.end_ns - origin
+        start = None if span.start_ns is None else (span.start_ns - origin) // 1000
+        end = None if span.end_ns is None else (span.end_ns - origin) // 1000
         length = None if start is None or end is None else end - start
-        bar = None
-        if start is not None:
-            bar = round(start * 100 / extent, 4), max(round((length or 0) * 100 / extent, 4), _HAIR)
         anchor = publisher.anchor(span.span_id, index, node.shares_id)
         name = publisher.screen.name(span.name) or "(unnamed)"
-        own_marks = marks.get(index, ())
         has_cost = node.total_usd is not None or node.total_unpriced
         rows.append(
             Row(
@@ -88,9 +85,10 @@ def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData
                 node.stop > index + 1,
                 span.kind,
                 name,
-                own_marks,
-                bar,
-                formats.duration(length),
+                marks.get(index, ()),
+                "" if start is None else f"{start * percent:.4f}",
+                f"{max((length or 0) * percent, _HAIR):.4f}",
+                formats.duration(None if length is None else length * 1000),
                 f"{node.total_tokens:,}" if node.total_tokens else "",
                 formats.usd(node.total_usd, node.total_unpriced) if has_cost else "",
             )
@@ -101,12 +99,12 @@ def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData
                 anchor,
                 level,
                 name,
-                None if start is None else start // 1000 / 1000,
-                None if end is None else end // 1000 / 1000,
+                start,
+                end,
                 index in critical,
                 index in marks and bool(_troubles(span)),
                 usage.input + usage.output if usage else 0,
-                round(node.cost.usd, 9) if node.cost else 0,
+                node.cost.usd if node.cost else 0,
             )
         )
     return rows, data
@@ -134,10 +132,11 @@ def _marks(nodes: Sequence[Node]) -> dict[int, list[Mark]]:
     below: dict[int, set[str]] = {}
     for node in reversed(nodes):
         span = node.span
-        own = _troubles(span)
         is_miss = span.facts.get("recall_hit") is False
-        if not (own or is_miss or node.flaws or node.index in below):
+        is_troubled = span.status in _MARKS or span.finish in _ABNORMAL_FINISH
+        if not (is_troubled or is_miss or node.flaws or node.index in below):
             continue
+        own = _troubles(span)
         inherited = below.get(node.index, set())
         marks[node.index] = [
             *(Mark(_MARKS[text], text, False) for text in own),

@@ -47,6 +47,7 @@ class Screen:
         self.name = lru_cache(maxsize=1 << 16)(self._name)
         self._short_attribute = lru_cache(maxsize=1 << 14, typed=True)(self._attribute)
         self._may_show = lru_cache(maxsize=1 << 14)(self._key_may_show)
+        self._always_withheld = lru_cache(maxsize=1 << 14)(self._name_if_always_withheld)
 
     def _name(self, text: str) -> str:
         """Names, ids and our own sentences about them are always shown: scrubbed, on one line."""
@@ -105,12 +106,16 @@ class Screen:
     def attributes(self, attributes: Attributes) -> list[tuple[str, Text]]:
         shown: list[tuple[str, Text]] = []
         for key, value in attributes.items():
-            kind = type(value)
-            if kind is list or kind is dict or (kind is str and len(value) > _SHORT_BYTES):
+            if name := self._always_withheld(key):
+                pair: tuple[str, Text] = name, _size_of(_as_text(value))
+            elif type(value) is list and len(value) == 1 and type(value[0]) is str:
+                pair = self._short_attribute(key, (value[0],))  # Such as finish reasons.
+            elif type(value) in (list, dict) or (type(value) is str and len(value) > _SHORT_BYTES):
                 pair = self._attribute(key, value)
             else:
                 pair = self._short_attribute(key, value)
-            self.withheld += type(pair[1]) is Withheld
+            if type(pair[1]) is Withheld:
+                self.withheld += 1
             shown.append(pair)
         return shown
 
@@ -118,6 +123,10 @@ class Screen:
         if self._may_show(key) or self._vocabulary.publishable(key, value):
             return self.name(key), _clip(_as_text(self._scrubber.scrub_value(key, value)))
         return self.name(key), _size_of(_as_text(value))
+
+    def _name_if_always_withheld(self, key: str) -> str:
+        is_private = self._vocabulary.field_of(key) is None or self._vocabulary.is_content_key(key)
+        return self.name(key) if is_private and not self._may_show(key) else ""
 
     def _key_may_show(self, key: str) -> bool:
         return self.show_content or bool(self._allowed.match(key))
@@ -136,6 +145,11 @@ _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 def _size_of(text: str) -> Withheld:
     bytes_ = len(text) if text.isascii() else len(text.encode(errors="replace"))
+    return _withheld(bytes_)
+
+
+@lru_cache(maxsize=1 << 14)
+def _withheld(bytes_: int) -> Withheld:
     return Withheld(formats.size(bytes_) if bytes_ >= _SHORT_BYTES else f"under {_SHORT_BYTES} B")
 
 

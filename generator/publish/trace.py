@@ -47,7 +47,7 @@ class TraceView(Struct):
     related: list[Link]
     export_command: str
     pinned: list[Pinned]
-    extent_ms: float
+    extent_us: int
     ticks: list[str]
     rows: list[Row]
     row_data: list[RowData]
@@ -83,7 +83,7 @@ def trace_page(
         related=_related(trace, dataset, publisher),
         export_command=f"spansite export -o trace.zip -- {shlex.quote(public_id)} INPUT...",
         pinned=pinned,
-        extent_ms=extent / 1e6,
+        extent_us=extent // 1000,
         ticks=[formats.duration(extent * half / 2) for half in range(3)] if extent > 0 else [],
         rows=rows,
         row_data=row_data,

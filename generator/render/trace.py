@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 from markupsafe import Markup
+from msgspec.structs import astuple
 
 from ..publish.trace import TraceView
 from .shelves import Shelf, inline_json
@@ -25,7 +26,7 @@ def trace_context(
     template: Callable[[str], jinja2.Template],
     shelf: Callable[[Sequence[Any]], Shelf],
 ) -> dict[str, Any]:
-    rows = template("_rows").render(rows=view.rows)
+    rows = template("_rows").render(rows=map(astuple, view.rows))
     if is_partial := len(view.rows) > WHOLE_ROWS:
         for row, html in zip(view.row_data, rows.split(_ROW_END), strict=False):
             row.html = html.lstrip() + _ROW_END
@@ -38,7 +39,7 @@ def trace_context(
     # Where cases share a trace, the verdict that is shown follows the selected span.
     is_fixed = len(verdicts) <= MOST_PINNED and len({row for row, _, _ in verdicts}) <= 1
     data = {
-        "extent": view.extent_ms,
+        "extent": view.extent_us,
         "answer": verdicts[0][1] if verdicts and is_fixed else "",
         "spoken": view.details.spoken,
         "verdicts": shelf([] if is_fixed else verdicts),

@@ -11,6 +11,7 @@ from .scanner import Scanner
 # One span id in some tens of thousands is also a valid card number. Only its key tells.
 _ID_KEY = re.compile(r"(?:span|trace|parent)[_.]?id$", re.IGNORECASE)
 _HEX_ID = re.compile(r"[0-9a-f]{16}")
+_SPAN_ID_LENGTH = 16
 _SCHEMA_KEYS = frozenset({"type", "title", "description", "anyOf", "$ref"})
 _SMALLEST_SENSITIVE_NUMBER = 10**10
 
@@ -41,6 +42,8 @@ class Scrubber:
 
     def scrub_value(self, key: str, value: Any) -> Any:
         """A scrubbed copy of a JSON value, with whatever a credential key holds masked."""
+        if type(value) is str and not sensitive_key(key) and len(value) != _SPAN_ID_LENGTH:
+            return self.scrub(value)
         result: list[Any] = [None]
         pending: list[tuple[Any, Any, str, Any]] = [(result, 0, key, value)]
         while pending:

@@ -27,7 +27,7 @@ function wordsOf(value) {
  */
 async function indexOf(tree, shelves) {
   const [spans, messages] = await Promise.all([shelves.spans.all(), shelves.messages.all()]);
-  const texts = spans.map(({ facts, cost, ...span }, row) => {
+  const texts = spans.map(({ cost, ...span }, row) => {
     const [anchor, , name] = tree.rows[row];
     return `${name}\n${anchor.slice("span-".length)}\n${wordsOf(span)}`.toLowerCase();
   });

@@ -2,6 +2,7 @@
 import { button, link, make } from "./dom.js";
 import { highlight } from "./highlight.js";
 import { clamp, drawDocument, drawMessage, drawPayload, drawText } from "./messages.js";
+import { count, dollars } from "./numbers.js";
 
 /** @import { Doc, Message, Text } from "./messages.js" */
 /** @import { Shelf } from "./shelf.js" */
@@ -12,12 +13,14 @@ import { clamp, drawDocument, drawMessage, drawPayload, drawText } from "./messa
 /**
  * @typedef {object} Detail
  * @property {string} kind
- * @property {string[]} facts
  * @property {Pairs} attributes
  * @property {number} resource
+ * @property {string} [otel_kind]
+ * @property {string} [finish]
+ * @property {{input?: number, output?: number, cache_read?: number, reasoning?: number}} [usage]
  * @property {Text} [title]
  * @property {[tone: string, title: string, text: Text][]} [notices]
- * @property {{total: string, source: string, lines: string[][]}} [cost]
+ * @property {[total: string, source: string, lines: [string, number, number][]]} [cost]
  * @property {Ranges} [input_messages]
  * @property {Ranges} [output_messages]
  * @property {Text} [input]
@@ -88,9 +91,24 @@ function drawHistory(messages) {
 }
 
 /** @param {NonNullable<Detail["cost"]>} cost */
-function drawCost({ source, lines }) {
-  const rows = lines.map((line) => make("tr", ...line.map((text) => make("td", text))));
+function drawCost([, source, lines]) {
+  const rows = lines.map(([label, tokens, usd]) => {
+    const rate = tokens ? `${count(tokens)} × ${dollars((usd / tokens) * 1e6)} a million` : "";
+    return make("tr", make("td", label), make("td", rate), make("td", dollars(usd)));
+  });
   return [rows.length ? make("table.costs", ...rows) : undefined, make("small", source)];
+}
+
+/** @param {Detail} span */
+function factsOf({ kind, otel_kind, finish, usage }) {
+  const cached = usage?.cache_read ? ` (${count(usage.cache_read)} cached)` : "";
+  const reasoning = usage?.reasoning ? ` (${count(usage.reasoning)} reasoning)` : "";
+  return [
+    kind,
+    otel_kind?.toUpperCase(),
+    usage && `${count(usage.input ?? 0)} in${cached}, ${count(usage.output ?? 0)} out${reasoning}`,
+    finish && `finish: ${finish}`,
+  ].filter(Boolean);
 }
 
 /**
@@ -110,7 +128,7 @@ function drawHeader(name, span) {
       make("h2", make("bdi", name)),
       navigator.clipboard && copy,
     ),
-    make("p.quiet", [span.kind, ...span.facts].join(" · ")),
+    make("p.quiet", factsOf(span).join(" · ")),
     span.title && make("p", drawText(span.title)),
   );
 }
@@ -151,7 +169,7 @@ export async function drawSpan({ spans, messages, resources }, row, name, answer
     section(inputTitle, [...drawHistory(heard), span.input && drawPayload(span.input)]),
     section(`Documents given (${given.length})`, gradually(given, drawDocument), false),
     ...returned,
-    cost && section(`Cost ${cost.total}`, drawCost(cost)),
+    cost && section(`Cost ${cost[0]}`, drawCost(cost)),
     section(`Events (${events.length})`, gradually(events, drawEntry)),
     section(`Links (${links.length})`, gradually(links, drawEntry)),
     section("Attributes", [

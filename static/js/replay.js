@@ -1,17 +1,13 @@
 // Steps through the recorded run, one start or end of a span at a time. Nothing is run again.
 import { find, findAll, findInput } from "./dom.js";
+import { count, dollars } from "./numbers.js";
 import { moment } from "./timeline.js";
 
 /** @import { RowData, Tree } from "./tree.js" */
-/** @typedef {{ms: number, row: number, isEnd: boolean, tokens: number, usd: number}} Step */
+/** @typedef {{time: number, row: number, isEnd: boolean, tokens: number, usd: number}} Step */
 
 const STEP_MS = 450;
 const LONGEST_PLAY_MS = 30_000;
-const dollars = new Intl.NumberFormat("en", {
-  style: "currency",
-  currency: "USD",
-  minimumFractionDigits: 4,
-});
 
 /**
  * A span's tokens and cost arrive when it ends, or last of all if it has no times.
@@ -21,10 +17,10 @@ const dollars = new Intl.NumberFormat("en", {
  */
 function stepsOf(rows, extent) {
   const steps = rows.flatMap(([, , , start, end, , , tokens = 0, usd = 0], row) => [
-    { ms: start ?? extent, row, isEnd: false, tokens: 0, usd: 0 },
-    { ms: Math.max(end ?? extent, start ?? 0), row, isEnd: true, tokens, usd },
+    { time: start ?? extent, row, isEnd: false, tokens: 0, usd: 0 },
+    { time: Math.max(end ?? extent, start ?? 0), row, isEnd: true, tokens, usd },
   ]);
-  steps.sort((a, b) => a.ms - b.ms);
+  steps.sort((a, b) => a.time - b.time);
   steps.forEach((step, at) => {
     step.tokens += steps[at - 1]?.tokens ?? 0;
     step.usd += steps[at - 1]?.usd ?? 0;
@@ -81,10 +77,10 @@ export class Replay {
   /** @param {number} step */
   #seek(step) {
     this.slider.valueAsNumber = step;
-    const { ms, row, tokens, usd } = this.#steps[this.slider.valueAsNumber];
-    const spent = `${tokens.toLocaleString("en")} tokens · ${dollars.format(usd)}`;
-    find(this.bar, "output").textContent = `${moment(ms, this.timeline.extent)} · ${spent}`;
-    this.timeline.showPlayhead(ms);
+    const { time, row, tokens, usd } = this.#steps[this.slider.valueAsNumber];
+    const spent = `${count(tokens)} tokens · ${dollars(usd)}`;
+    find(this.bar, "output").textContent = `${moment(time, this.timeline.extent)} · ${spent}`;
+    this.timeline.showPlayhead(time);
     this.tree.select(row);
   }
 

@@ -1,23 +1,24 @@
 // The time axis. Zooming moves every bar at once, through two CSS variables.
+// Times are microseconds into the trace.
 import { remember, setting } from "./address.js";
 import { find, findAll } from "./dom.js";
 
-/** @type {[unit: string, ms: number][]} */
+/** @type {[unit: string, size: number][]} */
 const UNITS = [
-  ["minute", 60_000],
-  ["second", 1000],
-  ["millisecond", 1],
+  ["minute", 60e6],
+  ["second", 1e6],
+  ["millisecond", 1e3],
 ];
 
 /**
  * A moment, with enough digits to tell it from others in a stretch of time.
- * @param {number} ms
+ * @param {number} time
  * @param {number} stretch
  */
-export function moment(ms, stretch) {
+export function moment(time, stretch) {
   const [unit, size] = UNITS.find(([, each]) => stretch >= 2 * each) ?? UNITS[2];
   const maximumFractionDigits = stretch / size < 20 ? 2 : 0;
-  return (ms / size).toLocaleString("en", {
+  return (time / size).toLocaleString("en", {
     style: "unit",
     unit,
     unitDisplay: "narrow",
@@ -33,7 +34,7 @@ export class Timeline {
   /**
    * @param {HTMLElement} page
    * @param {import("./tree.js").Tree} tree
-   * @param {number} extent The trace's length in milliseconds.
+   * @param {number} extent The trace's length.
    */
   constructor(page, tree, extent) {
     this.tree = tree;
@@ -66,18 +67,18 @@ export class Timeline {
     style.setProperty("--zoom", String(this.extent / stretch));
     style.setProperty("--pan", `${(-100 * this.from) / this.extent}%`);
     this.ticks.forEach(({ element, whole }, at) => {
-      const ms = this.from + (stretch * at) / (this.ticks.length - 1);
-      element.textContent = this.isZoomed ? moment(ms, stretch) : whole;
+      const time = this.from + (stretch * at) / (this.ticks.length - 1);
+      element.textContent = this.isZoomed ? moment(time, stretch) : whole;
     });
     this.toggle.ariaPressed = String(this.isZoomed);
     this.showPlayhead(this.#playhead);
-    remember({ zoom: this.isZoomed ? `${this.from.toFixed(3)}-${this.to.toFixed(3)}` : "" });
+    remember({ zoom: this.isZoomed ? `${this.from.toFixed()}-${this.to.toFixed()}` : "" });
   }
 
-  /** @param {number | null} ms */
-  showPlayhead(ms) {
-    this.#playhead = ms;
-    const place = ms === null ? "" : `${(100 * (ms - this.from)) / (this.to - this.from)}%`;
+  /** @param {number | null} time */
+  showPlayhead(time) {
+    this.#playhead = time;
+    const place = time === null ? "" : `${(100 * (time - this.from)) / (this.to - this.from)}%`;
     this.tree.element.style.setProperty("--playhead", place);
   }
 
@@ -85,7 +86,7 @@ export class Timeline {
   #toggle() {
     const [, , , start, end] = this.tree.rows[this.tree.selected];
     const length = start === null || end === null ? this.extent : end - start;
-    const margin = Math.max(length / 20, 0.001);
+    const margin = Math.max(length / 20, 1);
     if (this.isZoomed) this.zoom(0, this.extent);
     else if (length + 2 * margin >= this.extent) this.zoom(0, this.extent / 2);
     else this.zoom((start ?? 0) - margin, (start ?? 0) + Math.max(length, 0) + margin);
