@@ -4,9 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import Digest, Figures, SpansiteError, build, stats
+    from .api import Checked, Digest, Exported, Figures, SpansiteError, build, check, export, stats
 
-__all__ = ["Digest", "Figures", "SpansiteError", "build", "stats"]
+__all__ = [
+    "Checked",
+    "Digest",
+    "Exported",
+    "Figures",
+    "SpansiteError",
+    "build",
+    "check",
+    "export",
+    "stats",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -23,6 +23,7 @@ SAME_AS_BELOW = "A span below it records the same call."
 SAME_AS_ABOVE = "A span above it records the same call."
 SAME_AS_TWIN = "Another instrumentation recorded the same call in this trace."
 SAME_AS_OTHER_TRACE = "Another trace records the same call."
+AS_EXPORTED = "It was found to repeat another span when its trace was exported."
 LATE_USAGE = "It only reports the end of the streamed call before it."
 
 # What may stand between two spans of one call. Any other kind, such as a tool between two

@@ -63,6 +63,10 @@ class Case:
 
 def weigh_evidence(case: Case) -> Evidence | None:
     """The most direct way of telling that applies, or None if the record does not say."""
+    if weighed := case.result.evidence:
+        node = next((node for node in case.nodes if node.span.span_id == weighed.span_id), None)
+        state = weighed.state
+        return Evidence(state, weighed.sentence, node, weighed.match) if state else None
     stated = by_documents(case) or by_recall_hit(case) or by_recall_score(case)
     return stated or by_text(case)
 

@@ -1,12 +1,12 @@
 """Analyse one trace, from its spans to the tokens and cost of each subtree, and add figures up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import fsum, isclose
 from operator import attrgetter
 
 from ..model.spans import Span
 from ..model.traces import Cost, Node, Totals, Trace
-from .calls import REPEATS_BELOW, SAME_AS_OTHER_TRACE, WRAPS_CALLS, count_once
+from .calls import AS_EXPORTED, REPEATS_BELOW, SAME_AS_OTHER_TRACE, WRAPS_CALLS, count_once
 from .cost import Prices
 from .tree import build_tree
 from .twins import CALL_KINDS
@@ -25,18 +25,24 @@ def analyse_trace(
     if repeats_a_call:
         for node in trace.nodes:
             node.uncounted = SAME_AS_OTHER_TRACE
+    elif all(span.settled for span in spans):
+        _roll_up(trace, _recall)
     else:
         count_once(trace.nodes)
-        _roll_up(trace, prices)
+        _roll_up(trace, lambda node: _charge(node, prices, trace.start_ns))
     return trace
 
 
-def _roll_up(trace: Trace, prices: Prices) -> None:
+def _roll_up(trace: Trace, charge: Callable[[Node], None]) -> None:
     nodes = trace.nodes
     for node in reversed(nodes):
         span = node.span
-        if span.usage or "cost_usd" in span.facts or span.kind in _PAID_KINDS:
-            _charge(node, prices, trace.start_ns)
+        if span.usage or "cost_usd" in span.facts or span.kind in _PAID_KINDS or span.settled:
+            charge(node)
+            node.total_tokens += _own_tokens(node)
+            node.total_unpriced += node.unpriced
+            if node.cost:
+                node.total_usd = (node.total_usd or 0) + node.cost.usd
         if node.parent is not None:
             parent = nodes[node.parent]
             parent.total_tokens += node.total_tokens
@@ -46,19 +52,27 @@ def _roll_up(trace: Trace, prices: Prices) -> None:
 
 
 def _charge(node: Node, prices: Prices, trace_start_ns: int | None) -> None:
-    """Add the span's own tokens and cost to its totals, which so far hold those below it."""
+    """Find the span's own cost. Its totals so far hold those of the spans below it."""
     span = node.span
-    tokens = span.usage.input + span.usage.output if span.usage and not node.uncounted else 0
     stated = span.facts.get("cost_usd", 0)
     if stated > 0:
         node.cost = _stated_cost(node, stated)
     elif not node.uncounted:
         node.cost = prices.of(span, trace_start_ns)
-        node.unpriced = node.cost is None and (tokens > 0 or span.kind in _PAID_KINDS)
-        node.total_unpriced += node.unpriced
-    node.total_tokens += tokens
-    if node.cost:
-        node.total_usd = (node.total_usd or 0) + node.cost.usd
+        node.unpriced = node.cost is None and (_own_tokens(node) > 0 or span.kind in _PAID_KINDS)
+
+
+def _recall(node: Node) -> None:
+    """A span from a bundle counts and costs what it did, whatever today's prices are."""
+    if settled := node.span.settled:
+        node.uncounted = "" if settled.counted else AS_EXPORTED
+        node.cost = None if settled.usd is None else Cost(settled.usd, "span")
+        node.unpriced = settled.unpriced
+
+
+def _own_tokens(node: Node) -> int:
+    usage = node.span.usage
+    return usage.input + usage.output if usage and not node.uncounted else 0
 
 
 def _stated_cost(node: Node, stated: float) -> Cost | None:

@@ -13,7 +13,7 @@ from ..model.problems import SpansiteError
 
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
-BAD_INPUT, INTERRUPTED = 2, 130
+GATE_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 _SHARED = (
     click.argument("inputs", nargs=-1, type=PATH, metavar="[INPUT]..."),
@@ -81,6 +81,7 @@ def main() -> None:
     help="The site's folder.",
 )
 @_SHOW_CONTENT
+@click.option("--sample", is_flag=True, help="Give pages only to traces that sampling keeps.")
 @reads_input
 def build(inputs: tuple[Path, ...], output: Path, show_content: bool, **options: Any) -> None:
     """Write the site. Content is withheld by default."""
@@ -116,3 +117,46 @@ def stats(inputs: tuple[Path, ...], as_json: bool, **options: Any) -> None:
         click.echo(digest.figures.to_json(), nl=False)
     else:
         print_stats(digest)
+
+
+@main.command()
+@click.option(
+    "--markdown",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write a summary for a pull request.",
+)
+@click.option("--base-url", metavar="URL", help="Where the site is, for the summary's links.")
+@reads_input
+def check(inputs: tuple[Path, ...], **options: Any) -> None:
+    """Exit 1 if a run is worse than the baseline, or past a limit."""
+    from .. import api
+    from .report import print_check
+
+    checked = api.check(*inputs, **options)
+    print_check(checked)
+    if not checked.passed:
+        sys.exit(GATE_FAILED)
+
+
+@main.command()
+@click.argument("id_", metavar="ID")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    required=True,
+    metavar="FILE",
+    help="An .html page or a .zip evidence bundle.",
+)
+@_SHOW_CONTENT
+@reads_input
+def export(
+    id_: str, inputs: tuple[Path, ...], output: Path, show_content: bool, **options: Any
+) -> None:
+    """Write one trace, by its trace id or execution id, as one file."""
+    from .. import api
+    from .report import print_export
+
+    exported = api.export(id_, *inputs, output=output, show_content=show_content, **options)
+    print_export(exported, output, show_content)

@@ -6,10 +6,13 @@ from pathlib import Path
 import click
 
 from ..publish import formats
-from ..publish.digest import Digest
+from ..publish.digest import Digest, Exported
 from ..publish.figures import RunFigures
 from ..publish.formats import count
+from ..publish.gate import Checked, GateView
 from ..publish.measures import MEASURES
+
+_MOST_CASES = 20
 
 
 def print_problems(digest: Digest) -> None:
@@ -66,6 +69,51 @@ def _quality_lines(digest: Digest) -> Iterator[tuple[str, str]]:
         if figure.value is not None:
             miss = ", off target" * (figure.status == "fail")
             yield "Quality", f"{MEASURES[name].label.lower()} {figure.shown}{miss}"
+
+
+def print_check(checked: Checked) -> None:
+    print_problems(checked.digest)
+    others = ", ".join(checked.not_judged)
+    _print_lines(
+        *_what_was_read(checked.digest),
+        ("Baseline", checked.baseline),
+        ("Judged", ", ".join(checked.judged)),
+        ("Not judged", others and f"{others}: other cases, to which no gate applies"),
+    )
+    click.echo()
+    for gate in checked.gates:
+        click.echo(_gate_line(gate))
+    click.echo()
+    for case in checked.cases[:_MOST_CASES]:
+        cause = " at ".join(filter(None, (case.stage, case.span.text if case.span else "")))
+        line = ": ".join(filter(None, (f"{case.case.text} in {case.run}", cause)))
+        _print_lines((case.change.capitalize(), line))
+    more = len(checked.cases[_MOST_CASES:])
+    _print_lines(
+        ("", more and f"and {more:,} more"), ("Check", "passed" if checked.passed else "FAILED")
+    )
+
+
+def print_export(exported: Exported, output: Path, shows_content: bool) -> None:
+    print_problems(exported.digest)
+    spans, results = exported.digest.figures.spans, exported.results
+    _print_lines(
+        ("Trace", f"{exported.trace_id}: {count(spans, 'span')}, {count(results, 'result')}"),
+        ("Content", "shown, scrubbed" if shows_content else "withheld; --show-content adds it"),
+        ("File", f"{output} ({formats.size(exported.size)})"),
+        ("SHA-256", exported.sha256),
+        ("", "A digest shows tampering only if it is kept elsewhere, apart from the file."),
+    )
+
+
+def _gate_line(gate: GateView) -> str:
+    colour = "red" if gate.is_failing else "green" if gate.state == "passed" else None
+    state = click.style((gate.state.upper() if gate.is_failing else gate.state).ljust(16), colour)
+    name = " ".join(
+        filter(None, (gate.name, gate.subject, gate.run.text and f"in {gate.run.text}"))
+    )
+    hint = f" Did you mean {gate.nearest!r}?" if gate.nearest else ""
+    return f"{state}{name}: {gate.sentence}.{hint}"
 
 
 def _what_was_read(digest: Digest) -> Iterator[tuple[str, str]]:

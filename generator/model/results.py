@@ -7,6 +7,15 @@ from msgspec import Struct
 Verdict = Literal["passed", "failed", "errored", "skipped", "unscored"]
 
 
+class Weighed(Struct, frozen=True):
+    """Whether the evidence reached the model, as told from content that a bundle may withhold."""
+
+    state: Literal["", "missing", "partial", "present"] = ""  # Empty if it could not be told.
+    sentence: str = ""
+    span_id: str = ""
+    match: Literal["", "structural", "textual"] = ""
+
+
 class Result(Struct, kw_only=True):
     """One attempt at one case. Results that share a run and a case are repeats."""
 
@@ -31,6 +40,7 @@ class Result(Struct, kw_only=True):
     error: str = ""
     retrieved: tuple[str, ...] = ()  # Passages, from tools that keep them with the result.
     extra: dict[str, str] = {}  # Any other column: content.
+    evidence: Weighed | None = None  # Only from a bundle.
 
     # A case known only by its input, or a run only by its prompt, is numbered when published.
     case_is_content: bool = False

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..model.content import Content, Part
+from ..model.content import Content, Document, Part
 from ..model.results import Result
-from ..model.spans import RawSpan, Span
-from . import expected, scores
+from ..model.spans import Attributes, RawSpan, Settled, Span
+from . import expected, scores, settled
+from .classify import named
 from .content import Reading
 from .index import Index, canonical
 from .meanings import CONVENTIONS_PREFIX, REDACTED
@@ -15,6 +16,8 @@ from .values import is_safe, to_text
 from .vocabulary import FIELDS
 
 __all__ = ["Score", "Vocabulary"]
+
+_MOST_SHAPES = 1024
 
 
 class Vocabulary:
@@ -26,6 +29,7 @@ class Vocabulary:
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
         self._index = Index(names)
         self._normaliser = Normaliser(self._index)
+        self._missing: dict[object, tuple[int, tuple[str, ...]]] = {}
 
     def normalise(self, raw: RawSpan) -> Span:
         return self._normaliser.normalise(raw)
@@ -70,7 +74,15 @@ class Vocabulary:
 
     def missing(self, span: Span) -> tuple[int, tuple[str, ...]]:
         """How many attributes the audit expects of `span`, and the names of the absent ones."""
-        return expected.missing(self._index, span)
+        # Spans of one shape lack the same things, and a build meets few shapes.
+        keys = tuple(span.attributes), tuple(span.facts)
+        shape = named(span.name)[0], span.kind, span.status, span.usage is None, keys
+        found = self._missing.get(shape)
+        if found is None:
+            found = expected.missing(self._index, span)
+            if len(self._missing) < _MOST_SHAPES:
+                self._missing[shape] = found
+        return found
 
     def publishable(self, key: str, value: object, kind: str = "") -> bool:
         """Whether a default build may show this attribute."""
@@ -81,6 +93,17 @@ class Vocabulary:
     def publishable_fact(field: str, value: object) -> bool:
         """Whether a default build may show this entry of `Span.facts`."""
         return is_safe(value, FIELDS[field].safe)
+
+    @staticmethod
+    def settled(span: Span, count: Settled, facts: Attributes, withheld: list[str]) -> Attributes:
+        """The attribute from which `normalise` will make the same of `span`, with these facts."""
+        return {settled.KEY: settled.record_of(span, count, facts, withheld)}
+
+    @staticmethod
+    def documents(documents: Sequence[Document]) -> Attributes:
+        """The attribute that records the ids and scores of these documents, if there are any."""
+        listed = [{"id": document.id, "score": document.score} for document in documents]
+        return {canonical("documents"): listed} if listed else {}
 
     def field_of(self, key: str, kind: str = "") -> str | None:
         name = self._index.name_of(key, kind)

@@ -8,6 +8,7 @@ from typing import cast
 from msgspec.structs import astuple
 
 from ..model.spans import Attributes, Facts, Finish, RawSpan, Span
+from . import settled
 from .classify import finish_of, kind_of, named, status_of
 from .index import Found, Index, Plan, apply
 from .meanings import CHOICE_EVENT, CUT_OFF, EMBEDDED, EXCEPTION_EVENT, NO_ERROR
@@ -74,6 +75,8 @@ class Normaliser:
         span.facts = cast(Facts, self.resource_facts(raw.resource) | facts)
         if "error_message" in found and not span.status_message:
             span.status_message = found["error_message"]
+        if settled.KEY in attributes:
+            settled.restore(span)
         return span
 
     def _open_objects(self, facts: Found, found: Found) -> None:

@@ -28,6 +28,7 @@ FIELDS: dict[str, Field] = {
         openinference.span.kind langfuse.observation.type mlflow.spanType langsmith.span.kind
         traceloop.span.kind gen_ai.span.kind spring.ai.kind span.type"""),
     "formatted_name": Field("content", "never", "logfire.msg"),
+    "settled": Field("content", "never", "spansite.settled"),
 
     # How it ended
     "error_type": Field("text", "token", "error.type error.code error.kind"),

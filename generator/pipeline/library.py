@@ -29,6 +29,10 @@ class Library:
         self.job, self.dataset, self._repeats = job, dataset, repeats
         self._held: dict[str, Studied] = {}
 
+    def over(self, part: Dataset) -> "Library":
+        """For a part of the dataset, whose calls count as they do in the whole."""
+        return Library(self.job, part, self._repeats)
+
     def trace(self, trace_id: str) -> Trace:
         spans = list(map(self.job.vocabulary.normalise, spans_of(self.dataset.traces[trace_id])))
         is_repeat = trace_id in self._repeats

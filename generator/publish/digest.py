@@ -21,6 +21,16 @@ class Digest(Struct):
     files_written: int = 0
 
 
+class Exported(Struct):
+    """The answer of `export`. Its digest's figures are those of the one trace."""
+
+    trace_id: str
+    results: int
+    size: int
+    sha256: str
+    digest: Digest
+
+
 def digest_of(report: Report, publisher: Publisher) -> Digest:
     dataset = report.dataset
     verdicts = (verdict_of(comparison, publisher) for comparison in report.comparisons)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..model.problems import Problem
-from . import results, traces
+from . import bundle, results, traces
 from .conform import conformed
 from .faults import FAULTS, bad_record
 from .format import FileFormat, Item, Origin, Record, RecordFormat, RowsFormat, Unreadable
@@ -21,7 +21,7 @@ JSON_FORMATS: tuple[JsonFormat, ...] = (
     *results.ROWS_FORMATS,
 )
 ROWS_FORMATS = (*traces.ROWS_FORMATS, *results.ROWS_FORMATS)
-FILE_FORMATS: tuple[FileFormat, ...] = (*traces.FILE_FORMATS, *results.FILE_FORMATS)
+FILE_FORMATS: tuple[FileFormat, ...] = (bundle, *traces.FILE_FORMATS, *results.FILE_FORMATS)
 
 ENVELOPE_KEYS = ("data", "spans", "traces", "runs", "observations")
 """Where APIs and scripts put a list of trace records."""
