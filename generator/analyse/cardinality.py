@@ -1,5 +1,6 @@
 """Each attribute's uses, bytes and distinct values, in memory that does not grow with the input."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Literal
 from zlib import crc32
@@ -15,6 +16,7 @@ EXACT_UP_TO = 1024
 MOST_ATTRIBUTES = 2000
 
 Advice = Literal["", "drop", "hash", "bucket", "rename", "no_label"]
+_HASHES = 2**32
 _MANY_VALUES = 100
 _LARGE_BYTES = 200
 _PERSONAL = frozenset({"user_id"})
@@ -43,7 +45,7 @@ class Attribute(Struct, gc=False):
         """The more values there are, the closer their lowest hashes crowd towards zero."""
         if not self.is_estimate:
             return len(self.lowest_hashes)
-        estimate = round((EXACT_UP_TO - 1) * 2**32 / self.lowest_hashes[-1])
+        estimate = round((EXACT_UP_TO - 1) * _HASHES / self.lowest_hashes[-1])
         return min(max(estimate, EXACT_UP_TO), self.uses)
 
     @property
@@ -65,7 +67,9 @@ class Attribute(Struct, gc=False):
         self.is_number &= other.is_number
         self.uses += other.uses
         self.size += other.size
-        self.lowest_hashes = _lowest([*self.lowest_hashes, *other.lowest_hashes])
+        ceiling = self.lowest_hashes[-1] if self.is_estimate else _HASHES
+        lower = other.lowest_hashes[: bisect_left(other.lowest_hashes, ceiling)]
+        self.lowest_hashes = _lowest(self.lowest_hashes + lower)
 
 
 class Cardinality:
@@ -112,4 +116,4 @@ def _measure(column: Column, first: Node, vocabulary: Vocabulary) -> Attribute:
 
 
 def _lowest(hashes: Iterable[int]) -> list[int]:
-    return sorted(set(hashes))[:EXACT_UP_TO]
+    return sorted(dict.fromkeys(hashes))[:EXACT_UP_TO]

@@ -7,7 +7,7 @@ every span would cost more than the rest of the analysis.
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -61,7 +61,7 @@ def to_json(value: Any) -> bytes:
         return json.dumps(value, default=msgspec.structs.asdict, separators=(",", ":")).encode()
 
 
-def columns_of(traces: Iterable[Trace], attempts: Iterable[Attempt]) -> list[Column]:
+def columns_of(traces: Sequence[Trace], attempts: Iterable[Attempt]) -> list[Column]:
     alike: defaultdict[tuple[Place, tuple[str, ...]], list[Record]] = defaultdict(list)
     for record in _records(traces, attempts):
         alike[record[0], tuple(record[1])].append(record)
@@ -75,7 +75,11 @@ def columns_of(traces: Iterable[Trace], attempts: Iterable[Attempt]) -> list[Col
             )
             column.values += values
             column.holders += holders
-    return list(columns.values())
+    names = Column("field", SPAN_NAME)
+    for trace in traces:
+        names.values += [node.span.name for node in trace.nodes]
+        names.holders += trace.nodes
+    return [column for column in (names, *columns.values()) if column.values]
 
 
 def _records(traces: Iterable[Trace], attempts: Iterable[Attempt]) -> Iterator[Record]:
@@ -85,7 +89,6 @@ def _records(traces: Iterable[Trace], attempts: Iterable[Attempt]) -> Iterator[R
         for node in trace.nodes:
             span = node.span
             yield "span", span.attributes, node
-            yield "field", {SPAN_NAME: span.name}, node
             # A message that was read from an attribute is already among them.
             if span.status_message and span.status_message not in span.attributes.values():
                 yield "field", {"status message": span.status_message}, node

@@ -5,6 +5,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from ..analyse.report import Report
+from ..analyse.sampling import Decision, decide
 from ..model.problems import SpansiteError
 from ..publish.addresses import addresses_of
 from ..publish.comparison import comparison_page
@@ -14,8 +15,10 @@ from ..publish.lookup import destinations, hits
 from ..publish.overview import overview_page
 from ..publish.problems import problem_views
 from ..publish.publisher import Publisher
+from ..publish.quality import quality_page
 from ..publish.run import run_page
 from ..publish.runs import runs_page
+from ..publish.sampling import sampling_page
 from ..publish.traces import conversations_page, traces_page
 from ..publish.usage import usage_page
 from ..publish.views import Page
@@ -26,19 +29,21 @@ from ..settings import Settings
 from ..write.site import Stage, staged
 from .gather import gather
 from .job import Job, read_text
+from .library import Library
 from .notes import read_notes
 from .packing import plan_packs, write_packs
 from .pages import PageMaker
 from .study import library_for, study
 
 
-def build_site(job: Job, output: Path, scratch: Path) -> Digest:
+def build_site(job: Job, output: Path, scratch: Path, *, sample: bool = False) -> Digest:
     settings, look = job.settings, look_of(job.settings)
     with staged(output) as stage:
         dataset = gather(job, scratch, skip=[output])
         library = library_for(job, dataset)
 
-        addresses = addresses_of(dataset, job.screen, kept=dataset.traces)
+        kept = _sampled(library) if sample else dataset.traces
+        addresses = addresses_of(dataset, job.screen, kept)
         addresses.packs = plan_packs(dataset, addresses, settings.max_files)
         publisher = Publisher(job.screen, addresses)
         frame = frame_of(dataset, settings, addresses, job.show_content)
@@ -84,10 +89,21 @@ def refuse_if_strict(job: Job, digest: Digest) -> None:
         raise SpansiteError("\n".join(["With --strict, these problems are errors:", *lines]))
 
 
+def _sampled(library: Library) -> set[str]:
+    """It takes a pass of its own, since every address must be settled before any page is made."""
+    report, _ = study(library)
+    rate = library.job.settings.sampling.rate
+    return {each.trace.id for each in _decisions(report, library.job) if each.is_kept(rate)}
+
+
+def _decisions(report: Report, job: Job) -> list[Decision]:
+    return decide(report.dataset, report.traces, job.settings.sampling, job.screen.id)
+
+
 def _write_site_wide(
     report: Report, job: Job, publisher: Publisher, renderer: Renderer, stage: Stage
 ) -> None:
-    for page in _pages(report, publisher):
+    for page in _pages(report, job, publisher):
         renderer.write(page)
 
     index = renderer.shelf(destinations(report, publisher), key=itemgetter(0))
@@ -105,10 +121,12 @@ def _write_site_wide(
     renderer.write(overview_page(report, intro, sum(each.count for each in problems), publisher))
 
 
-def _pages(report: Report, publisher: Publisher) -> Iterator[Page]:
+def _pages(report: Report, job: Job, publisher: Publisher) -> Iterator[Page]:
     if report.traces:
         yield traces_page(report, publisher)
         yield usage_page(report.usage, publisher)
+        yield quality_page(report, publisher)
+        yield sampling_page(report, _decisions(report, job), job.settings.sampling, publisher)
     if publisher.addresses.with_page["conversation"]:
         yield conversations_page(report, publisher)
     if len(report.runs) > 1:

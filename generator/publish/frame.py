@@ -30,6 +30,7 @@ def frame_of(
         ("runs", "Evals", runs),
         ("traces", "Traces", dataset.traces and "traces.html"),
         ("usage", "Usage", dataset.traces and "usage.html"),
+        ("quality", "Quality", dataset.traces and "quality.html"),
         ("notes", "Notes", settings.notes and "notes.html"),
     ]
     return Frame(

@@ -6,6 +6,7 @@ import { startGo } from "./go.js";
 import { startGrid } from "./grid.js";
 import { startKeys } from "./keys.js";
 import { unpack } from "./pack.js";
+import { startRate } from "./sampling.js";
 import { startSearch } from "./search.js";
 import { startTrace } from "./trace.js";
 
@@ -17,6 +18,7 @@ const PARTS = [
   ["main.conversation", startConversation],
   [".grid", startGrid],
   [".table:not(.grid)", offerDownload],
+  [".rate", startRate],
   [".search", startSearch],
 ];
 
