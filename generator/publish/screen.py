@@ -119,10 +119,15 @@ class Screen:
             shown.append(pair)
         return shown
 
-    def _attribute(self, key: str, value: Any) -> tuple[str, Text]:
+    def value(self, key: str, value: Any) -> Any:
+        """An attribute's value, scrubbed but whole and in its own type, or `Withheld`."""
         if self._may_show(key) or self._vocabulary.publishable(key, value):
-            return self.name(key), _clip(_as_text(self._scrubber.scrub_value(key, value)))
-        return self.name(key), _size_of(_as_text(value))
+            return self._scrubber.scrub_value(key, value)
+        return _size_of(_as_text(value))
+
+    def _attribute(self, key: str, value: Any) -> tuple[str, Text]:
+        shown = self.value(key, value)
+        return self.name(key), shown if type(shown) is Withheld else _clip(_as_text(shown))
 
     def _name_if_always_withheld(self, key: str) -> str:
         is_private = self._vocabulary.field_of(key) is None or self._vocabulary.is_content_key(key)
