@@ -1,6 +1,7 @@
 // Finds text in a trace's data rather than in the DOM, so folded and undrawn spans count too.
 import { remember, setting } from "./address.js";
 import { find, findInput } from "./dom.js";
+import { count } from "./numbers.js";
 
 /** @import { Shelves } from "./panel.js" */
 /** @import { Tree } from "./tree.js" */
@@ -43,7 +44,7 @@ async function indexOf(tree, shelves) {
  */
 export function startFind(page, tree, shelves) {
   const input = findInput(page, "[data-find]");
-  const count = find(page, "[data-matches]");
+  const tally = find(page, "[data-matches]");
   /** @type {Promise<string[]> | undefined} */
   let index;
   /** @type {number[]} */
@@ -57,9 +58,9 @@ export function startFind(page, tree, shelves) {
 
   function report() {
     const place = matches.indexOf(tree.selected) + 1;
-    const total = matches.length.toLocaleString("en");
+    const total = count(matches.length);
     const found = place ? `${place} of ${total}` : `${total} found`;
-    count.textContent = input.value.trim() ? found : "";
+    tally.textContent = input.value.trim() ? found : "";
   }
 
   async function search() {

@@ -2,6 +2,7 @@
 import { remember, setting } from "./address.js";
 import { download } from "./csv.js";
 import { dataOf, find, findAll, findInput, link, make } from "./dom.js";
+import { count } from "./numbers.js";
 import { Query } from "./query.js";
 import { Shelf } from "./shelf.js";
 
@@ -43,10 +44,10 @@ export function startGrid(grid) {
   async function draw() {
     const isUntouched = preview && !query && !isFiltered() && !start && sort === usualSort;
     const rows = isUntouched ? preview : await matching();
-    const count = isUntouched ? shelf.length : rows.length;
-    if (start < 0 || start >= count) start = 0;
+    const matches = isUntouched ? shelf.length : rows.length;
+    if (start < 0 || start >= matches) start = 0;
     find(grid, "tbody").replaceChildren(...rows.slice(start, start + PAGE_ROWS).map(drawRow));
-    drawControls(count);
+    drawControls(matches);
   }
 
   /** @param {Row} row */
@@ -54,18 +55,16 @@ export function startGrid(grid) {
     return make("tr", ...cells.map((cell, at) => drawCell(cell, heads[at].className)));
   }
 
-  /** @param {number} count */
-  function drawControls(count) {
-    const stop = Math.min(start + PAGE_ROWS, count);
-    const [first, last, all, total] = [start + 1, stop, count, shelf.length].map((number) =>
-      number.toLocaleString("en"),
-    );
-    const range = count > PAGE_ROWS ? `${first}–${last} of ` : "";
+  /** @param {number} matches */
+  function drawControls(matches) {
+    const stop = Math.min(start + PAGE_ROWS, matches);
+    const [first, last, all, total] = [start + 1, stop, matches, shelf.length].map(count);
+    const range = matches > PAGE_ROWS ? `${first}–${last} of ` : "";
     find(grid, "output").textContent = isFiltered()
       ? `${range}${all} matching, of ${total}`
-      : `${range}${all} ${count === 1 ? "row" : "rows"}`;
+      : `${range}${all} ${matches === 1 ? "row" : "rows"}`;
     find(grid, "[data-page='-1']").hidden = start === 0;
-    find(grid, "[data-page='1']").hidden = stop === count;
+    find(grid, "[data-page='1']").hidden = stop === matches;
     find(grid, "[data-clear]").hidden = !isFiltered();
     for (const select of selects) {
       select.toggleAttribute("data-active", Boolean(select.value));

@@ -1,5 +1,6 @@
 // The search box in the header. Its index loads on first use.
 import { findAll, findInput, link, make } from "./dom.js";
+import { count } from "./numbers.js";
 import { terms } from "./query.js";
 import { load, Shelf } from "./shelf.js";
 
@@ -34,7 +35,7 @@ export function startSearch(box) {
     const more = found.length - links.length;
     list.replaceChildren(...links);
     if (more || !links.length) {
-      list.append(make("small", more ? `and ${more.toLocaleString("en")} more` : "Nothing found"));
+      list.append(make("small", more ? `and ${count(more)} more` : "Nothing found"));
     }
     list.hidden = !words.length;
   }
