@@ -17,7 +17,7 @@ MOST_ATTRIBUTES = 2000
 
 Advice = Literal["", "drop", "hash", "bucket", "rename", "no_label"]
 _HASHES = 2**32
-_MANY_VALUES = 100
+_MANY_VALUES = 50
 _LARGE_BYTES = 200
 _PERSONAL = frozenset({"user_id"})
 _ARGUMENTS = frozenset({"tool_arguments", "query"})

@@ -139,7 +139,7 @@ def _sensitive(tally: Tally, publisher: Publisher) -> Table:
         kind, _, attribute = shown.partition(" in ")
         found = count_cell(cause.count, _misses_href("sensitive_values", q=shown))
         rows.append([Cell(kind), Cell(attribute), found])
-    return first_rows("sensitive values", ("Kind", "*Attribute", ">Found"), rows, len(tally.causes))
+    return first_rows("sensitive values", ("Kind", "Attribute", ">Found"), rows, len(tally.causes))
 
 
 def _miss_rows(name: CheckName, report: Report, publisher: Publisher) -> Iterator[GridRow]:

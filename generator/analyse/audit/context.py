@@ -17,7 +17,7 @@ class Origin(Struct, frozen=True, gc=False):
     root: SpanRef
     service: str
     worker: str
-    run_ids: tuple[str, ...]
+    run_ids: frozenset[str]
     is_repeat: bool  # It only records again a call that another trace holds.
 
 
@@ -25,9 +25,7 @@ def origin_of(subject: Subject) -> Origin:
     facts = subject.root.span.facts
     runs = {node.span.facts["run_id"] for node in subject.nodes if "run_id" in node.span.facts}
     service, worker = facts.get("service", ""), facts.get("worker", "")
-    return Origin(
-        SpanRef.to(subject.root), service, worker, tuple(sorted(runs)), not subject.judged
-    )
+    return Origin(SpanRef.to(subject.root), service, worker, frozenset(runs), not subject.judged)
 
 
 def handovers_within(subject: Subject) -> Iterator[tuple[CheckName, Measured]]:
@@ -49,12 +47,12 @@ def handovers_between(
     firsts: dict[str, Origin] = {}
     for trace_id in dataset.traces:
         origin = origins[trace_id]
-        earlier = [firsts.setdefault(run_id, origin) for run_id in origin.run_ids]
+        earlier = [firsts.setdefault(run_id, origin) for run_id in sorted(origin.run_ids)]
         first = next((each for each in earlier if each is not origin), None)
         if first is None or origin.is_repeat or _are_peers(first, origin, dataset):
             continue
         is_linked = any(
-            not set(origins[other].run_ids).isdisjoint(origin.run_ids) for other in linked[trace_id]
+            not origins[other].run_ids.isdisjoint(origin.run_ids) for other in linked[trace_id]
         )
         found = 1, [] if is_linked else [(origin.root, "its run began in another trace")]
         yield "propagation", found
@@ -78,7 +76,7 @@ def _are_peers(a: Origin, b: Origin, dataset: Dataset) -> bool:
     """Some teams give one run id to a whole batch, whose traces are executions of their own."""
     one, other = (dataset.traces[origin.root.trace_id] for origin in (a, b))
     if one.executions and other.executions:
-        return one.executions.keys().isdisjoint(other.executions)
+        return one.executions.keys().isdisjoint(other.executions.keys())
     both_judged = one.id in dataset.attempts_on and other.id in dataset.attempts_on
     start_alike = (a.root.name, a.service) == (b.root.name, b.service)
     return start_alike and (both_judged or a.worker == b.worker)

@@ -27,9 +27,11 @@ def sensitive_values(
             for encoded in suspects
             if (kinds := scrubber.kinds_in(column.key, column.distinct[encoded]))
         }
+        for kind in sorted(scrubber.kinds(column.key)):
+            yield from ((holder, f"{kind} in an attribute's name") for holder in column.holders)
         if found:
             place = "" if column.place in ("span", "field") else f"{column.place} "
-            where = place + column.name
+            where = place + scrubber.scrub(column.name)
             for encoded, holder in zip(column.encoded, column.holders, strict=True):
                 for kind in found.get(encoded, ()):
                     yield holder, f"{kind} in {where}"
