@@ -34,6 +34,8 @@ class Bundler:
         self.trace_id = self.addresses.traces[trace.id]
         ids = (id_ for node in trace.nodes for id_ in (node.span.span_id, node.span.parent_id))
         self._span_ids = public_names(filter(None, ids), self.screen.id, "span")
+        self._used = sorted({each for node in trace.nodes for each in versions_of(node)})
+        self._names = {each.value for each in self._used}  # Of models and versions.
         self._stand_ins: dict[str, str] = {}
 
     def members(
@@ -104,7 +106,8 @@ class Bundler:
         """What is withheld is numbered, so that equal values stay equal."""
         if not isinstance(value, str):
             return value
-        if self.screen.show_content or self.vocabulary.publishable_fact(field, value):
+        is_safe = value in self._names or self.vocabulary.publishable_fact(field, value)
+        if is_safe or self.screen.show_content:
             return self.screen.name(value)
         return self._stand_ins.setdefault(value, f"withheld #{len(self._stand_ins) + 1}")
 
@@ -163,11 +166,11 @@ class Bundler:
         return Weighed(evidence.state, self.screen.name(evidence.sentence), span_id, evidence.match)
 
     def _versions(self) -> dict[str, Any]:
-        used = sorted({each for node in self.trace.nodes for each in versions_of(node)})
+        name = self.screen.name
         return {
             "spansite": version("spansite"),
             "genai-prices": version("genai-prices"),
-            "trace": [{k: self.screen.name(v) for k, v in asdict(each).items()} for each in used],
+            "trace": [{k: name(v) for k, v in asdict(each).items()} for each in self._used],
         }
 
 

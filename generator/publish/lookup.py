@@ -52,7 +52,7 @@ def hits(report: Report, publisher: Publisher) -> list[Hit]:
                 Hit(name(trace.name), context, href, search_words(trace, report, publisher))
             )
             if span := trace.signals.get("error") or trace.signals.get("recovered"):
-                errors = name(", ".join(trace.error_types)) or "error"
+                errors = ", ".join(publisher.screen.error_types(trace.error_types)) or "error"
                 title = f"{errors} in {name(span.name)}"
                 found.append(Hit(title, context, publisher.span_href(span), "error"))
     return found

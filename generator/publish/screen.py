@@ -3,7 +3,8 @@
 import fnmatch
 import json
 import re
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
@@ -77,6 +78,11 @@ class Screen:
     def word(self, text: str) -> Text:
         """A status message, label or tag: content, unless it is a code word."""
         return self.name(text) if _CODE_WORD.fullmatch(text) else self.content(text)
+
+    def error_types(self, types: Iterable[str]) -> list[str]:
+        """Some producers put a whole message where a code belongs."""
+        is_code = partial(self._vocabulary.publishable_fact, "error_type")
+        return [self.name(each) for each in types if self.show_content or is_code(each)]
 
     def tag(self, key: str, value: str) -> Text:
         """A tag named as a credential is masked, even if its value passes for a code word."""

@@ -88,8 +88,9 @@ def _row(trace: Summary, report: Report, publisher: Publisher) -> GridRow:
 
 def search_words(trace: Summary, report: Report, publisher: Publisher) -> str:
     executions = list(report.dataset.traces[trace.id].executions)[:1]
-    words = map(publisher.screen.name, (*executions, *trace.span_names, *trace.error_types))
-    return " ".join((publisher.addresses.traces[trace.id], *words))
+    words = map(publisher.screen.name, (*executions, *trace.span_names))
+    errors = publisher.screen.error_types(trace.error_types)
+    return " ".join((publisher.addresses.traces[trace.id], *words, *errors))
 
 
 def conversations_page(report: Report, publisher: Publisher) -> Page:
