@@ -1,6 +1,6 @@
 """The first pass: read every file, leave the spans on disk by trace, and make the dataset."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from ..model.dataset import Dataset
 from ..model.problems import InputError, Problem, SpansiteError
 from ..model.results import Result
 from ..model.spans import RawSpan
-from ..read import Chunk, find_inputs, read_chunk, split
+from ..read import Chunk, bundle, find_inputs, read_chunk, split
 from .job import Job
 from .workers import run_all
 
@@ -26,6 +26,7 @@ def gather(job: Job, scratch: Path, skip: Collection[Path] = ()) -> Dataset:
         first = next((problem for haul in hauls for problem in haul.problems), None)
         cause = f" {_error(job, first)}" if first else ""
         raise SpansiteError(f"The input holds no traces and no results.{cause}")
+    _pass_over_repeated_bundles(chunks, hauls)
     return assemble(hauls, len(inputs), job.selection, job.baseline)
 
 
@@ -45,6 +46,20 @@ def _read(job: Job, scratch: Path, chunk: Chunk) -> Haul:
                 return Haul([], [], [], [item])
     entries = file_spans(spans, scratch, job.vocabulary, job.selection)
     return Haul(entries, results, job.vocabulary.results_on(spans), problems)
+
+
+def _pass_over_repeated_bundles(chunks: Sequence[Chunk], hauls: list[Haul]) -> None:
+    """A bundle is often saved beside the files that it came from, which know more than it does."""
+    bundles = {at for at, chunk in enumerate(chunks) if chunk.file_format == bundle.NAME}
+    originals = (haul for at, haul in enumerate(hauls) if bundles and at not in bundles)
+    known = {entry.id for haul in originals for entry in haul.entries}
+    for at in sorted(bundles):
+        held = {entry.id for entry in hauls[at].entries}
+        if held & known:
+            message = "A bundle's trace is already in the input, so the bundle is passed over"
+            problem = Problem("repeated_bundle", message, path=chunks[at].input.label)
+            hauls[at] = Haul([], [], [], [problem])
+        known |= held
 
 
 def _stop_at_error(job: Job, haul: Haul) -> None:
