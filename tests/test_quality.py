@@ -148,6 +148,7 @@ def test_replay_needs_an_input_and_may_inherit_the_prompt_version(audit, attribu
 
 
 LINK = {"links": [{"trace_id": "t", "span_id": "r"}]}
+WAIT = child("queue.wait")
 RUN = {"run.id": "run-1"}
 FAILED = {"case_id": "c", "trace_id": "t", "passed": False}
 DECIDED = {"sampling.decision": "keep"}
@@ -166,8 +167,8 @@ CHECKLIST = [
     ("policy_spans", "pass", [root(), child("policy.check"), child("tool.pay", {"risk": "high"})]),
     ("policy_spans", "fail", [root(), child("tool.pay", {"risk": "HIGH"})]),
     ("policy_spans", "fail", [root(attributes={"policy.decision": "allow"})]),
-    ("queue_wait", "pass", [root(), child("queue.wait", id_="q"), child("tool.a", parent="q", at=1)]),
-    ("queue_wait", "fail", [root(), child("queue.wait", id_="q"), child("tool.a", parent="q")]),
+    ("queue_wait", "pass", [root(), WAIT, child("tool.a", parent="queue.wait", at=1)]),
+    ("queue_wait", "fail", [root(), WAIT, child("tool.a", parent="queue.wait")]),
     ("queue_wait", "fail", [root(kind="consumer")]),
     ("services", "pass", [root(**on("a")), child("b", **on("b"))]),
     ("services", "pass", [root("t", RUN, **on("a")), root("u", RUN, at=1, **on("b"), **LINK)]),
@@ -265,6 +266,11 @@ def test_scanning_values_together_finds_what_scanning_each_does(patterns):
         spans = [span(f"s{n}", attributes={"k": value}) for n, value in enumerate(values)]
         found = sensitive_values(columns_of([trace(*spans)], []), scrubber, patterns)
         assert len(list(found)) == sum(len(scrubber.kinds_in("k", value)) for value in values)
+
+
+def test_a_number_too_large_to_pack_is_still_measured():
+    _, column = columns_of([trace(span("s", attributes={"n": 10**30}))], [])
+    assert column.encoded == [str(10**30).encode()]
 
 
 def test_a_common_cause_is_cut_short_but_hides_no_rare_one(tmp_path):

@@ -147,7 +147,7 @@ def test_few_values_are_counted_and_many_estimated():
         [{"few": n % 7, "many": f"id-{at + n}"} for n in range(4000)] for at in (0, 2000, 4000)
     ]
     few, many = (measured(*batches).attributes["span", key] for key in ("few", "many"))
-    assert (few.distinct, few.is_estimate, few.uses, few.size) == (7, False, 12_000, 6 * 12_000)
+    assert (few.distinct, few.is_estimate, few.uses, few.size) == (7, False, 12_000, 5 * 12_000)
     assert many.is_estimate
     assert many.distinct == pytest.approx(8000, rel=0.1)
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..model.runs import SpanRef
 from ..model.traces import Node
 from ..normalise import Vocabulary
-from .columns import SPAN_NAME, Column, Place, to_json
+from .columns import SPAN_NAME, Column, Place, packed
 
 EXACT_UP_TO = 1024
 MOST_ATTRIBUTES = 2000
@@ -99,7 +99,7 @@ class Cardinality:
 
 def _measure(column: Column, first: Node, vocabulary: Vocabulary) -> Attribute:
     key, kind = column.key, first.span.kind if column.place == "span" else ""
-    key_bytes = 0 if column.place == "field" else len(to_json(key))
+    key_bytes = 0 if column.place == "field" else len(packed(key))
     return Attribute(
         place=column.place,
         name=column.name,

@@ -25,6 +25,8 @@ Record = tuple[Place, Attributes, Holder]
 
 SPAN_NAME = "span name"
 _INDEX = re.compile(r"(?<=\.)\d+(?=\.|$)", re.ASCII)
+_pack = msgspec.msgpack.Encoder().encode
+_UNPACKABLE = (ValueError, OverflowError)  # A lone surrogate, or an integer past 64 bits.
 _RESULT_FIELDS = (
     "case_id", "predicted", "label", "input", "expected", "output", "reason", "error",
     "retrieved", "expected_documents",
@@ -45,19 +47,20 @@ class Column:
     @cached_property
     def encoded(self) -> list[bytes]:
         try:
-            return list(map(msgspec.json.encode, self.values))
-        except ValueError:
-            return list(map(to_json, self.values))
+            return list(map(_pack, self.values))
+        except _UNPACKABLE:
+            return list(map(packed, self.values))
 
     @cached_property
     def distinct(self) -> dict[bytes, Any]:
         return dict(zip(self.encoded, self.values, strict=True))
 
 
-def to_json(value: Any) -> bytes:
+def packed(value: Any) -> bytes:
+    """As MessagePack, which is near to OTLP's protobuf in size and far quicker to make."""
     try:
-        return msgspec.json.encode(value)
-    except ValueError:  # A lone surrogate.
+        return _pack(value)
+    except _UNPACKABLE:
         return json.dumps(value, default=msgspec.structs.asdict, separators=(",", ":")).encode()
 
 
@@ -97,9 +100,9 @@ def _records(traces: Iterable[Trace], attempts: Iterable[Attempt]) -> Iterator[R
                 yield "event", event.attributes, node
             for link in span.links:
                 yield "link", link.attributes, node
-            if span.resource != previous:
+            if span.resource is not previous and span.resource != previous:
                 previous = span.resource
-                resources.setdefault(to_json(previous), node)
+                resources.setdefault(packed(previous), node)
         yield from (("resource", node.span.resource, node) for node in resources.values())
     for attempt in attempts:
         result = attempt.result

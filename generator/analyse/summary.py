@@ -9,7 +9,7 @@ from ..model.runs import Signal, SpanRef
 from ..model.spans import Status
 from ..model.traces import Flaw, Totals, Trace
 from ..normalise import Vocabulary
-from .columns import to_json
+from .columns import packed
 from .outcome import duration_of, signals_in
 from .totals import totals
 
@@ -26,7 +26,7 @@ class Summary(Struct, gc=False):
     models: tuple[str, ...]
     span_names: tuple[str, ...]
     error_types: tuple[str, ...]
-    size: int  # Bytes of ids, times, names, attributes, events and links, as compact JSON.
+    size: int  # Bytes of ids, times, names, attributes, events and links, packed.
     tool_risks: tuple[str, ...]
     is_guarded: bool  # It holds a security or guardrail event.
 
@@ -61,7 +61,7 @@ def summarise(trace: Trace, vocabulary: Vocabulary) -> Summary:
         models=tuple(sorted(models - {""})),
         span_names=tuple(dict.fromkeys([span.name for span in spans]))[:MOST_NAMES],
         error_types=tuple(sorted(errors - {""})),
-        size=len(to_json(list(map(_as_sent, spans)))),
+        size=len(packed(list(map(_as_sent, spans)))),
         tool_risks=tuple(sorted({s.facts["tool_risk"] for s in spans if "tool_risk" in s.facts})),
         is_guarded=any(span.finish == "filtered" for span in spans)
         or any(_GUARD_EVENT.search(event.name) for span in spans for event in span.events),

@@ -59,9 +59,8 @@ def print_stats(digest: Digest) -> None:
     if digest.verdicts:
         click.echo()
         _print_lines(*(("Compared", verdict) for verdict in digest.verdicts))
-    if figures.traces:
-        click.echo()
-        _print_lines(*_quality_lines(digest))
+    click.echo()
+    _print_lines(*_quality_lines(digest))
 
 
 def _quality_lines(digest: Digest) -> Iterator[tuple[str, str]]:

@@ -85,7 +85,7 @@ def policy_spans(subject: Subject) -> Measured:
     misses: list[Miss] = [
         (node, f"a decision with no {kind} span")
         for fact, kind in _DECISIONS.items()
-        if not kinds[kind]
+        if fact in subject.facts and not kinds[kind]
         for node in subject.judged
         if fact in node.span.facts
     ]
@@ -125,17 +125,11 @@ def callbacks(subject: Subject) -> Measured:
 
 
 def sampling_decisions(subject: Subject) -> Measured:
-    spans = (node.span for node in subject.nodes)
-    is_recorded = _THRESHOLD.search(subject.root.span.trace_state) or any(
-        "sampling_decision" in span.facts for span in spans
-    )
+    state = subject.root.span.trace_state
+    is_recorded = "sampling_decision" in subject.facts or _THRESHOLD.search(state)
     return 1, () if is_recorded else [(subject.root, "no sampling decision")]
 
 
 def tenancy(subject: Subject) -> Measured:
-    absent = [
-        f"no {fact}"
-        for fact in ("tenant", "environment")
-        if not any(fact in node.span.facts for node in subject.nodes)
-    ]
+    absent = [f"no {fact}" for fact in ("tenant", "environment") if fact not in subject.facts]
     return 1, [(subject.root, ", ".join(absent))] if absent else ()

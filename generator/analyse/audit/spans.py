@@ -18,7 +18,7 @@ _REFERENCES = ("input_reference", "tool_arguments_hash")
 
 def completeness(subject: Subject) -> Measured:
     own = subject.settings.quality
-    expected = len(own.expect_spans)
+    expected, own_keys = len(own.expect_spans), list(own.expect.items())
     misses: list[Miss] = [
         (subject.root, f"no span named {pattern}")
         for pattern in own.expect_spans
@@ -27,7 +27,7 @@ def completeness(subject: Subject) -> Measured:
     for node in subject.judged:
         span = node.span
         wanted, absent = subject.vocabulary.missing(span)
-        for pattern, keys in own.expect.items():
+        for pattern, keys in own_keys:
             if fnmatchcase(span.name, pattern):
                 recorded = span.resource | span.attributes
                 wanted += len(set(keys).difference(absent))
