@@ -78,3 +78,13 @@ def broken_links(site):
                 or (url.fragment and f'id="{unquote(url.fragment)}"' not in target)
             ):
                 yield f"{name} -> {link}"
+
+
+def demo_failure(run_name, case_id):
+    """What the demo's harness recorded as really having gone wrong in a case."""
+    failures = json.loads((REPOSITORY / "fixtures/agents/faults.json").read_text())["failures"]
+    return next(each for each in failures if (each["run"], each["case_id"]) == (run_name, case_id))
+
+
+def demo_trace(site, run_name, case_id):
+    return f"{site.as_uri()}/trace/{demo_failure(run_name, case_id)['trace_id']}.html"

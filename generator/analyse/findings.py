@@ -54,7 +54,8 @@ def wrong_answer(case: Case, evidence: Evidence | None) -> Finding | None:
         return None
     calls = case.of_kind("model")
     sentence = f"{evidence.sentence}, yet the answer failed"
-    return Finding("generation", sentence, SpanRef.to(calls[-1]) if calls else None, evidence.match)
+    node = calls[-1] if calls else evidence.node
+    return Finding("generation", sentence, SpanRef.to(node) if node else None, evidence.match)
 
 
 RULES = (denial, evidence_missing, tool_error, output_cut_short, model_error, evidence_partial)

@@ -1,6 +1,6 @@
 """Everything that was read becomes one dataset: joined, selected and cross-referenced."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from msgspec import Struct
@@ -8,9 +8,8 @@ from msgspec import Struct
 from ..model.dataset import Dataset, Entry
 from ..model.problems import Problem, SpansiteError
 from ..model.results import Result
-from ..model.runs import Attempt
 from .entries import unite
-from .join import join
+from .join import join, unlinked
 from .runs import add_span_scores, choose_baseline, gather_runs, without_repeated_files
 from .selection import Selection
 
@@ -59,7 +58,8 @@ def assemble(
             if len(entries) > 1
         },
         crossings_into=_by(crossings, lambda crossing: crossing.to_trace),
-        problems=problems + list(_join_problems(attempts) if traces else ()),
+        problems=problems
+        + [unlinked(attempt) for attempt in attempts if attempt.unlinked and traces],
         files=files,
         is_selection=bool(selection),
         traces_left_out=len(every_trace) - len(traces),
@@ -73,22 +73,3 @@ def _by(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
         groups.setdefault(key(item), []).append(item)
     groups.pop("", None)
     return groups
-
-
-_UNLINKED = {
-    "unmatched": (
-        "A result names a trace that is not in the input",
-        "Add the trace files, and flush the exporter before the eval exits.",
-    ),
-    "ambiguous": (
-        "A result's ids fit more than one trace, so it is linked to none",
-        "Give each execution its own id, and set it on the root span.",
-    ),
-}
-
-
-def _join_problems(attempts: Iterable[Attempt]) -> Iterator[Problem]:
-    for attempt in attempts:
-        if attempt.unlinked:
-            message, advice = _UNLINKED[attempt.unlinked]
-            yield Problem(f"{attempt.unlinked}_result", message, advice, path=attempt.result.path)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ..model.dataset import Entry
+from ..model.problems import Problem
 from ..model.results import Result
 from ..model.runs import Attempt
 
@@ -36,3 +37,20 @@ def join(results: Iterable[Result], traces: Mapping[str, Entry]) -> list[Attempt
         return Attempt(result, unlinked="unmatched" if names_a_trace else "")
 
     return [attempt(result) for result in results]
+
+
+_UNLINKED = {
+    "unmatched": (
+        "A result names a trace or span that is not in the input",
+        "Add the trace files, and flush the exporter before the eval exits.",
+    ),
+    "ambiguous": (
+        "A result's ids fit more than one trace, so it is linked to none",
+        "Give each execution its own id, and set it on the root span.",
+    ),
+}
+
+
+def unlinked(attempt: Attempt) -> Problem:
+    message, advice = _UNLINKED[attempt.unlinked]
+    return Problem(f"{attempt.unlinked}_result", message, advice, path=attempt.result.path)

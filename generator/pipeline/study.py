@@ -10,8 +10,9 @@ from ..analyse.report import Report, report_on
 from ..analyse.summary import Summary, summarise
 from ..analyse.twins import Call, calls_of, repeated_traces
 from ..analyse.usage import Usage
+from ..group.join import unlinked
 from ..model.dataset import Dataset
-from ..model.runs import Outcome
+from ..model.runs import Attempt, Outcome
 from .batches import Batch, batches_of
 from .job import Job
 from .library import Library
@@ -65,9 +66,17 @@ def study(library: Library, make_pages: MakePages | None = None) -> tuple[Report
         summaries |= harvest.summaries
         usage.absorb(harvest.usage)
         for run, place, outcome in harvest.outcomes:
-            dataset.runs[run].attempts[place].outcome = outcome
+            _settle(dataset.runs[run].attempts[place], outcome, dataset)
     made = [harvest.made for harvest in found if harvest.made]
     return report_on(dataset, summaries, usage, audit), made
+
+
+def _settle(attempt: Attempt, outcome: Outcome, dataset: Dataset) -> None:
+    """Only now is it known whether the span that a result names is in its trace."""
+    attempt.outcome = outcome
+    if attempt.trace_id and not outcome.root and not attempt.unlinked:
+        attempt.unlinked = "unmatched"
+        dataset.problems.append(unlinked(attempt))
 
 
 def _study(library: Library, make_pages: MakePages | None, batch: Batch) -> Harvest:

@@ -49,7 +49,13 @@ export async function startTrace(page) {
 
   startTreeKeys(tree, () => panel.focus());
   startToolbar(page, tree, data.extent, () => shelves.messages.slice(0, data.spoken));
-  tree.element.focus({ preventScroll: true, focusVisible: false });
+  // The keys work at once. Going to a fragment takes the focus away, so it is taken back.
+  const takeFocus = () => {
+    if (document.activeElement !== document.body) return;
+    tree.element.focus({ preventScroll: true, focusVisible: false });
+  };
+  for (const type of ["pageshow", "hashchange"]) addEventListener(type, takeFocus);
+  takeFocus();
 }
 
 /**
