@@ -20,6 +20,7 @@ from sites import DEMO_CONFIG, flat, run, text_of, write_lines
 import spansite
 
 VERSION_1 = Path(__file__).parent / "data" / "bundle-format-1.zip"
+DEMO_DATA = DEMO_CONFIG.parent / "data"
 TRACE = "Order 7/Ü"
 
 
@@ -216,10 +217,14 @@ def test_the_command_on_a_trace_page_works(id_, tmp_path, monkeypatch):
 
 
 def test_the_page_works_from_disk_and_needs_nothing_else(tmp_path):
-    rows = (DEMO_CONFIG.parent / "data" / "aml-candidate.results.jsonl").read_text("utf-8")
+    rows = (DEMO_DATA / "aml-candidate.results.jsonl").read_text("utf-8")
     failed = next(row for row in map(json.loads, rows.splitlines()) if not row["passed"])
     path = tmp_path / "trace.html"
-    spansite.export(failed["execution_id"], config=DEMO_CONFIG, output=path, show_content=True)
+    (tmp_path / "own.css").write_bytes(b"body {\r\n  margin: 3px;\r\n}\r\n")
+    (config := tmp_path / "own.toml").write_text('css = "own.css"')
+    spansite.export(
+        failed["execution_id"], DEMO_DATA, config=config, output=path, show_content=True
+    )
     requests, errors = [], []
     with sync_playwright() as playwright:
         page = launch(playwright).new_page()
@@ -231,7 +236,7 @@ def test_the_page_works_from_disk_and_needs_nothing_else(tmp_path):
         cause = page.locator(".finding a").first
         cause.click()
         page.locator(".panel", has_text=cause.inner_text()).wait_for()
-        assert page.evaluate("getComputedStyle(document.body).margin") == "0px"
+        assert page.evaluate("getComputedStyle(document.body).margin") == "3px"
         for row in page.get_by_role("treeitem").all():
             row.click()
             dead = "links => links.filter(a => !document.getElementById(a.hash.slice(1))).length"

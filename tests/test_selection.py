@@ -54,7 +54,7 @@ def outputs(folder, parts, *selection):
     if len(parts) > 1:
         write_lines(inputs / "zq-torn.jsonl", [flat("zqtorn", "a", at=-DAY), "zq"])
     for exit_code, *command in [
-        (0, "build", "-o", out / "default"),
+        (0, "build", "-o", out / "default", "--sample"),
         (0, "build", "-o", out / "content", "--show-content"),
         (1, "check", "--markdown", out / "check.md", "--base-url", "https://example.org"),
         (0, "export", "acme-0", "-o", out / "trace.zip", "--show-content"),
@@ -139,7 +139,8 @@ def test_notes_about_the_rest_are_left_out(target, tmp_path):
     write_lines(tmp_path / "in" / "spans.jsonl", spans)
     write_lines(tmp_path / "in" / "results.jsonl", results)
     (tmp_path / "notes").mkdir()
-    (tmp_path / "notes" / "zq.md").write_text(f"# On zqother\n\nSee [this]({target}).")
+    (tmp_path / "notes" / "zq.md").write_text(f"# On zqother\n\n![](a.svg) [See]({target})")
+    (tmp_path / "notes" / "a.svg").write_text("<svg><text>zqother's chart</text></svg>")
     (config := tmp_path / "spansite.toml").write_text('inputs = ["in"]\nnotes = "notes"')
     assert run("build", "--config", config, "-o", tmp_path / "all").exit_code == 0
     assert run("build", "--config", config, "-o", tmp_path / "ours", *OURS).exit_code == 0

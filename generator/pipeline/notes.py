@@ -27,6 +27,7 @@ def read_notes(
         raise SpansiteError(f"The notes folder {folder} does not exist.")
     sources = sorted(path for path in folder.glob("*.md") if path != intro) if folder else []
     pages = {*stage.files(), *_WRITTEN_LATER}
+    images: dict[str, bytes] = {}
 
     def has_span(trace_id: str, span_id: str) -> bool:
         return any(span.span_id == span_id for span in spans_of(report.dataset.traces[trace_id]))
@@ -35,7 +36,7 @@ def read_notes(
         if path.suffix.lower() not in _IMAGES or not path.is_file():
             raise SpansiteError(f"A note shows {path}, which is not an image file.")
         image = asset("image", path.suffix.lower(), path.read_bytes())
-        stage.put(image.path, image.content)
+        images[image.path] = image.content
         return image.path
 
     def read(source: Path, root: str) -> Note:
@@ -51,6 +52,8 @@ def read_notes(
         # They speak of data that this site must not hold.
         message = "The notes link to traces outside the selection, so they are left out"
         report.dataset.problems.append(Problem("notes_left_out", message))
-        notes, html = [], ""
+        notes, html, images = [], "", {}
+    for path, content in images.items():
+        stage.put(path, content)
     listed = [Page("notes.html", "notes", "Notes", "", "notes", notes)] if folder else []
     return html, listed + [Page(n.path, "note", n.title, n.summary, "notes", n) for n in notes]

@@ -99,7 +99,9 @@ class Renderer:
     def alone(self, page: Page) -> bytes:
         """The page as one file that needs no other."""
         self.inline_bytes = math.inf
-        style, script = (asset.content.decode() for asset in (self.look.style, self.look.script))
+        # A browser hashes inline text only after it has made every line end a line feed.
+        assets = self.look.style, self.look.script
+        style, script = (re.sub(r"\r\n?", "\n", asset.content.decode()) for asset in assets)
         policy = host.policy(host.hash_source(script), host.hash_source(style))
         inline = {"style": Markup(style), "script": Markup(script)}
         return self._framed(page, self.body(page), policy, inline)
