@@ -96,7 +96,9 @@ def _edges(trace: Trace) -> list[tuple[int, int, int, int, int | None, int]]:
     for node in trace.nodes:
         span, index, host = node.span, node.index, hosts[node.parent]
         rank, start, end = _RANK_OF.get(span.kind), span.start_ns, span.end_ns
-        if rank is not None and start is not None and end is not None and end > start:
+        # A second record of a call often lasts longer than the call did.
+        is_twin = node.uncounted and span.kind in CALL_KINDS and node.stop > index + 1
+        if rank is not None and not is_twin and start is not None and end and end > start:
             edges += (start, 1, index, rank, *host), (end, -1, index, rank, *host)
             host = index, rank
         hosts[index] = host

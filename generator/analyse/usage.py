@@ -90,7 +90,8 @@ def _actor(span: Span) -> Actor:
             return span.kind, facts.get("model", "unknown model")
         case "tool":
             return span.kind, facts.get("tool_name", span.name)
-        case "agent":
-            return span.kind, facts.get("agent_name", span.name)
+        case "agent" | "workflow":
+            operation = facts.get("operation", "")
+            return span.kind, facts.get("agent_name", span.name.removeprefix(f"{operation} "))
         case _:
             return span.kind, span.name

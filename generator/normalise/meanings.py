@@ -32,7 +32,7 @@ KINDS: dict[str, Kind] = _by_word(
         "state": "state",
         "approval": "approval tool.blocked_on_user",
         "queue": "queue",
-        "evaluator": "evaluator evaluation scorer",
+        "evaluator": "evaluator evaluate evaluation scorer",
         "other": """chain task prompt parser create_agent fetch_response plan framework
             tool.execution agent_step ai.embed ai.embedmany ai.rerank""",
     }

@@ -44,7 +44,7 @@ FIELDS: dict[str, Field] = {
         langfuse.trace.metadata.eval.execution_id langfuse.observation.metadata.execution_id
         langfuse.observation.metadata.eval.execution_id langsmith.metadata.execution_id
         langsmith.metadata.eval.execution_id traceloop.association.properties.execution_id
-        ai.telemetry.metadata.execution_id"""),
+        ai.telemetry.metadata.execution_id mlflow.traceTag.execution_id"""),
     "case_id": Field("text", "name", """
         case.id eval.case_id test.case.id metadata.case_id langfuse.trace.metadata.case_id
         langsmith.metadata.case_id"""),

@@ -103,7 +103,8 @@ def _step(step: Step, state: State, is_first: bool, publisher: Publisher) -> Ste
 
     node = step.after or step.before
     assert node
-    notes, texts = [], []
+    notes: list[str] = []
+    texts: list[tuple[str, list[Edit]]] = []
     for change in step.changes:
         if change.aspect == "documents":
             texts.append((change.aspect, _document_edits(change, screen)))
@@ -114,7 +115,7 @@ def _step(step: Step, state: State, is_first: bool, publisher: Publisher) -> Ste
             texts.append((change.aspect, word_edits(before, after)))
         else:
             notes.append(f"different {change.aspect}")
-    name, links = screen.name(node.span.name), (anchor(step.before), anchor(step.after))
+    name, links = screen.span_name(node.span), (anchor(step.before), anchor(step.after))
     return StepView(
         state, step.depth + 1, node.span.kind, name, *links, " · ".join(notes), texts, is_first
     )

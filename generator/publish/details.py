@@ -66,7 +66,6 @@ class Detail(Struct, omit_defaults=True, gc=False):
     otel_kind: str = ""
     finish: str = ""
     usage: Usage | None = None
-    title: Text = ""
     notices: Sequence[Notice] = ()
     cost: CostView | None = None
     input_messages: Ranges = []
@@ -115,7 +114,6 @@ def details_of(
         if span.links or span.span_id in incoming:
             detail.links = _links(span, dataset, publisher) + incoming.get(span.span_id, [])
         if content is not _NO_CONTENT:
-            detail.title = screen.content(vocabulary.formatted_name(span))
             _add_content(detail, content, expected[node.index], publisher)
         spans.append(detail)
 
@@ -165,7 +163,27 @@ def _converse(
     spoken = hear(first)
     others = set(range(len(nodes))).difference(first)
     hear([i for i in sorted(others) if contents[i].input_messages or contents[i].output_messages])
+    _lend_to_twins(nodes, spans)
     return message_views(transcript.messages, sources, publisher.screen), spoken
+
+
+def _lend_to_twins(nodes: Sequence[Node], spans: list[Detail]) -> None:
+    """Of two records of one call, often only one holds the messages."""
+    calls = [node for node in nodes if node.span.kind == "model"]
+    by_response = {
+        node.span.facts.get("response_id"): spans[node.index]
+        for node in calls
+        if spans[node.index].input_messages and "response_id" in node.span.facts
+    }
+    for node in calls:
+        detail, twin = spans[node.index], by_response.get(node.span.facts.get("response_id"))
+        if not twin and node.parent is not None and nodes[node.parent].uncounted:
+            twin = spans[node.parent] if spans[node.parent].kind == "model" else None
+        if twin and not (detail.input_messages or detail.output_messages):
+            detail.input_messages, detail.output_messages = (
+                twin.input_messages,
+                twin.output_messages,
+            )
 
 
 def _content(span: Span, vocabulary: Vocabulary, show_content: bool) -> Content:

@@ -66,6 +66,7 @@ def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData
     nodes, origin = trace.nodes, trace.start_ns or 0
     percent = 100_000 / max((trace.end_ns or 0) - origin, 1)  # For each microsecond.
     marks, critical = _marks(nodes), critical_path(trace)
+    _mark_services(nodes, marks, publisher)
     positions, families = _positions(nodes)
     rows, data = [], []
     for node in nodes:
@@ -74,7 +75,7 @@ def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData
         end = None if span.end_ns is None else (span.end_ns - origin) // 1000
         length = None if start is None or end is None else end - start
         anchor = publisher.anchor(span.span_id, index, node.shares_id)
-        name = publisher.screen.name(span.name) or "(unnamed)"
+        name = publisher.screen.span_name(span)
         has_cost = node.total_usd is not None or node.total_unpriced
         rows.append(
             Row(
@@ -118,6 +119,17 @@ def _positions(nodes: Sequence[Node]) -> tuple[list[int], dict[int | None, int]]
         families[node.parent] = position = families.get(node.parent, 0) + 1
         positions.append(position)
     return positions, families
+
+
+def _mark_services(
+    nodes: Sequence[Node], marks: dict[int, list[Mark]], publisher: Publisher
+) -> None:
+    """Where a trace crosses services, each is named on the row that enters it."""
+    services = [node.span.facts.get("service") for node in nodes]
+    for node in nodes if len(set(services)) > 1 else ():
+        enters = node.parent is None or services[node.parent] != services[node.index]
+        if enters and (name := publisher.screen.service(node.span)):
+            marks.setdefault(node.index, []).append(Mark("service", name, False))
 
 
 def _troubles(span: Span) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ..model.spans import Attributes
+from ..model.spans import Attributes, Span
 from ..normalise import Vocabulary
 from ..sensitive import Scrubber
 from . import formats
@@ -58,6 +58,17 @@ class Screen:
     def id(self, text: str) -> str:
         """A trace or span id is random digits, however much it resembles a card number."""
         return text if _BINARY_ID.fullmatch(text) else self.name(text)
+
+    def span_name(self, span: Span) -> str:
+        """A name that is a template is filled in only if content is shown."""
+        is_template = self.show_content and "{" in span.name
+        formatted = self._vocabulary.formatted_name(span) if is_template else ""
+        return self.name(formatted or span.name) or "(unnamed)"
+
+    def service(self, span: Span) -> str:
+        service = span.facts.get("service", "")
+        is_safe = self.show_content or self._vocabulary.publishable_fact("service", service)
+        return self.name(service) if is_safe else ""
 
     def content(self, text: str) -> Text:
         if not text:

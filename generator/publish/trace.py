@@ -47,6 +47,7 @@ class TraceView(Struct):
     related: list[Link]
     export_command: str
     pinned: list[Pinned]
+    has_usage: bool
     extent_us: int
     ticks: list[str]
     rows: list[Row]
@@ -62,7 +63,10 @@ def trace_page(
     vocabulary: Vocabulary,
     publisher: Publisher,
 ) -> Page:
-    name, public_id = publisher.screen.name(summary.name), publisher.addresses.traces[trace.id]
+    name, public_id = (
+        publisher.screen.span_name(trace.nodes[0].span),
+        publisher.addresses.traces[trace.id],
+    )
     extent = (trace.end_ns or 0) - (trace.start_ns or 0)
     pinned = [
         Pinned(
@@ -83,6 +87,7 @@ def trace_page(
         related=_related(trace, dataset, publisher),
         export_command=f"spansite export -o trace.zip -- {shlex.quote(public_id)} INPUT...",
         pinned=pinned,
+        has_usage=any(row.tokens or row.cost for row in rows),
         extent_us=extent // 1000,
         ticks=[formats.duration(extent * half / 2) for half in range(3)] if extent > 0 else [],
         rows=rows,

@@ -8,7 +8,7 @@ import { Shelf } from "./shelf.js";
 
 /** @import { Cell, Row } from "./query.js" */
 
-const PAGE_ROWS = 100;
+const PAGE_ROWS = 50;
 
 /** @param {HTMLElement} grid */
 export function startGrid(grid) {

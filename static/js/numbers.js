@@ -7,5 +7,6 @@ export function count(number) {
 
 /** @param {number} usd */
 export function dollars(usd) {
-  return usd.toLocaleString("en", { style: "currency", currency: "USD", maximumFractionDigits: 6 });
+  const digits = usd < 0.1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 4 };
+  return usd.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
 }

@@ -18,7 +18,6 @@ import { count, dollars } from "./numbers.js";
  * @property {string} [otel_kind]
  * @property {string} [finish]
  * @property {{input?: number, output?: number, cache_read?: number, reasoning?: number}} [usage]
- * @property {Text} [title]
  * @property {[tone: string, title: string, text: Text][]} [notices]
  * @property {[total: string, source: string, lines: [string, number, number][]]} [cost]
  * @property {Ranges} [input_messages]
@@ -32,6 +31,8 @@ import { count, dollars } from "./numbers.js";
  */
 /** @typedef {{spans: Shelf<Detail>, messages: Shelf<Message>, resources: Shelf<Pairs>}} Shelves */
 
+const MOST_RECENT = 4;
+const LONG_VALUE = 80;
 const AT_ONCE = 100;
 
 /** @type {Record<string, [input: string, output: string]>} */
@@ -68,7 +69,12 @@ function drawPairs(pairs) {
   if (!pairs?.length) return undefined;
   const list = make("dl.fields.attributes");
   for (const [key, value] of pairs) {
-    list.append(make("dt", key), make("dd", clamp(make("span", drawText(value)))));
+    const steps = key.split(/(?<=\.)/).flatMap((step) => [step, make("wbr")]);
+    const style = typeof value === "string" && value.length > LONG_VALUE ? "long" : "";
+    list.append(
+      make(`dt.${style}`, ...steps),
+      make(`dd.${style}`, clamp(make("span", drawText(value)))),
+    );
   }
   return list;
 }
@@ -81,7 +87,9 @@ function drawEntry({ name, note, href, attributes }) {
 
 /** @param {Message[]} messages The history that each call repeats starts out folded. */
 function drawHistory(messages) {
-  const earlier = messages.length > 2 ? messages.slice(0, -1) : [];
+  const answered = messages.findLastIndex(({ role }) => role === "assistant") + 1;
+  const known = Math.max(Math.min(answered, messages.length - 1), messages.length - MOST_RECENT);
+  const earlier = known > 1 ? messages.slice(0, known) : [];
   const recent = messages.slice(earlier.length).map((message) => drawMessage(message));
   if (!earlier.length) return recent;
   const unfold = button(`Show ${earlier.length} earlier messages`, (self) => {
@@ -129,7 +137,6 @@ function drawHeader(name, span) {
       navigator.clipboard && copy,
     ),
     make("p.quiet", factsOf(span).join(" · ")),
-    span.title && make("p", drawText(span.title)),
   );
 }
 

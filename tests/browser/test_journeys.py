@@ -100,12 +100,14 @@ def test_every_count_on_a_run_page_leads_to_that_many_cases(visit, demo):
         "links => links.map(a => [a.href, Number(a.textContent.match(/\\d+/))])"
     )
     counted += page.locator(".histogram a").evaluate_all(
-        "links => links.map(a => [new URL(a.href.baseVal, location).href, +a.ariaLabel.split(': ')[1]])"
+        "links => links.map(a => "
+        "[new URL(a.href.baseVal, location).href, Number(a.ariaLabel.split(': ')[1])])"
     )
     assert len(counted) > 25
     for href, count in counted:
         page.goto(href)
-        expect(page.locator("#cases tbody tr")).to_have_count(count)
+        expect(page.locator("#cases tbody tr")).to_have_count(min(count, 50))
+        expect(page.locator("#cases output")).to_contain_text(f"{count} matching")
 
 
 def test_search_finds_cases_ids_span_names_and_errors(visit, demo_url):
