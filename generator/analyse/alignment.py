@@ -10,6 +10,9 @@ def stretches(
     if before == after:
         yield True, slice(None), slice(None)
         return
+    if set(before).isdisjoint(after):
+        yield False, slice(None), slice(None)
+        return
     from rapidfuzz.distance import Indel
 
     codes: dict[Hashable, int] = {}  # Numbering the items keeps hash seeds out of the result.

@@ -1,6 +1,7 @@
 """Two traces of one case, aligned span by span. Ids and timing jitter are not differences."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -42,14 +43,14 @@ def diff(before: Sequence[Node], after: Sequence[Node], vocabulary: Vocabulary) 
     """Each side is a trace or a subtree. The steps are in pre-order and hold every span once."""
     ours, theirs = _children(before), _children(after)
     steps: list[Step] = []
-    pending = [(pair, 0) for pair in reversed(_align(ours[None], theirs[None], vocabulary))]
+    pending = [(pair, 0) for pair in reversed(_align(ours[None], theirs[None]))]
     while pending:
         (old, new), depth = pending.pop()
         steps.append(Step(old, new, depth, _changes(old, new, vocabulary) if old and new else []))
         old_children = ours.get(old.index, []) if old else []
         new_children = theirs.get(new.index, []) if new else []
         if old_children or new_children:
-            pairs = _align(old_children, new_children, vocabulary)
+            pairs = _align(old_children, new_children)
             pending += [(pair, depth + 1) for pair in reversed(pairs)]
     return steps
 
@@ -79,12 +80,14 @@ def _role(span: Span) -> tuple[str, str]:
     return span.kind, "" if span.kind == "model" else span.name
 
 
-def _align(before: list[Node], after: list[Node], vocabulary: Vocabulary) -> list[Pair]:
+def _align(before: list[Node], after: list[Node]) -> list[Pair]:
     """Steps that were given the same input anchor the alignment; roles align the gaps."""
     if len(before) == len(after) == 1 and before[0].span.kind == after[0].span.kind != "tool":
         return [(before[0], after[0])]
-    old, old_keys = _in_settled_order(before, vocabulary)
-    new, new_keys = _in_settled_order(after, vocabulary)
+    if not before or not after:
+        return _unpaired(before, after)
+    old, old_keys = _in_settled_order(before)
+    new, new_keys = _in_settled_order(after)
     pairs: list[Pair] = []
     for anchored, olds, news in stretches(old_keys, new_keys):
         if anchored:
@@ -96,14 +99,15 @@ def _align(before: list[Node], after: list[Node], vocabulary: Vocabulary) -> lis
             if same:
                 pairs += zip(old_gap[ours], new_gap[theirs], strict=True)
             else:
-                pairs += [(node, None) for node in old_gap[ours]]
-                pairs += [(None, node) for node in new_gap[theirs]]
+                pairs += _unpaired(old_gap[ours], new_gap[theirs])
     return pairs
 
 
-def _in_settled_order(
-    siblings: list[Node], vocabulary: Vocabulary
-) -> tuple[list[Node], list[tuple[tuple[str, str], str]]]:
+def _unpaired(missing: list[Node], added: list[Node]) -> list[Pair]:
+    return [*zip(missing, repeat(None)), *zip(repeat(None), added)]
+
+
+def _in_settled_order(siblings: list[Node]) -> tuple[list[Node], list[tuple[tuple[str, str], str]]]:
     """Which of two parallel calls started first is jitter, so those are put in one order."""
     placed, wave, wave_end = [], 0, 0
     for node in siblings:
@@ -111,7 +115,7 @@ def _in_settled_order(
         if span.start_ns is None or span.start_ns >= wave_end:
             wave += 1
         wave_end = max(wave_end, span.end_ns or 0)
-        placed.append((wave, (_role(span), vocabulary.fingerprint(span)[0]), node.index, node))
+        placed.append((wave, (_role(span), span.raw_input), node.index, node))
     placed.sort()
     return [each[3] for each in placed], [each[1] for each in placed]
 
@@ -119,7 +123,7 @@ def _in_settled_order(
 def _changes(old: Node, new: Node, vocabulary: Vocabulary) -> list[Change]:
     before, after = _settings(old), _settings(new)
     changes = [Change(key, was, after[key]) for key, was in before.items() if was != after[key]]
-    if vocabulary.fingerprint(old.span) != vocabulary.fingerprint(new.span):
+    if old.span.raw_input != new.span.raw_input or old.span.raw_output != new.span.raw_output:
         before, after = (_said(n.span, vocabulary.content(n.span)) for n in (old, new))
         changes += [
             Change(key, was, after[key]) for key, was in before.items() if was != after[key]

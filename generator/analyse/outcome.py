@@ -1,6 +1,8 @@
 """What a trace says about one result: findings, signals, cost and versions."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
 
 from ..model.results import Result
 from ..model.runs import Outcome, Signal, SpanRef, Version
@@ -11,13 +13,17 @@ from .findings import findings, unrecovered
 from .totals import totals
 
 LOOP_CALLS = 3
+_VERSION_FACTS = (
+    "model", "prompt_version", "tool_name", "tool_version",
+    "agent_name", "agent_version", "policy_version",
+)  # fmt: skip
 
 
 def outcome(result: Result, nodes: Sequence[Node], vocabulary: Vocabulary) -> Outcome:
     """`nodes` is the result's trace or subtree, and empty if it has none."""
     case = Case(result, nodes, vocabulary.content)
     evidence = weigh_evidence(case)
-    signals = {signal: SpanRef.to(node) for signal, node in signals_in(case.nodes, vocabulary)}
+    signals = {signal: SpanRef.to(node) for signal, node in signals_in(case.nodes)}
     found = Outcome(
         findings=findings(case, evidence) if result.verdict in ("failed", "errored") else (),
         signals={**signals},
@@ -28,11 +34,11 @@ def outcome(result: Result, nodes: Sequence[Node], vocabulary: Vocabulary) -> Ou
         found.root = SpanRef.to(nodes[0])
         found.totals = totals(nodes)
         found.duration_ns = duration_of(nodes)
-        found.versions = frozenset(v for node in nodes for v in versions_of(node))
+        found.versions = frozenset().union(*map(versions_of, nodes))
     return found
 
 
-def signals_in(nodes: Sequence[Node], vocabulary: Vocabulary) -> Iterator[tuple[Signal, Node]]:
+def signals_in(nodes: Sequence[Node]) -> Iterator[tuple[Signal, Node]]:
     """Things worth a look whatever the verdict, each with the span that shows it best."""
     calls = [node for node in nodes if not node.uncounted and node.span.kind != "other"]
     if cut := [n for n in calls if n.span.finish == "length" and n.span.kind == "model"]:
@@ -47,11 +53,11 @@ def signals_in(nodes: Sequence[Node], vocabulary: Vocabulary) -> Iterator[tuple[
             yield "recovered", recovered[0]
         if lasting or not recovered or nodes[0].span.status == "error":
             yield "error", lasting[-1] if lasting else max(failed, key=lambda node: node.depth)
-    if looping := _third_repeat([n for n in calls if n.span.kind == "tool"], vocabulary):
+    if looping := _third_repeat([n for n in calls if n.span.kind == "tool"]):
         yield "loop", looping
 
 
-def _third_repeat(tools: Sequence[Node], vocabulary: Vocabulary) -> Node | None:
+def _third_repeat(tools: Sequence[Node]) -> Node | None:
     by_tool: dict[str, list[Node]] = {}
     for node in tools:
         if node.span.status != "error":  # Trying again after an error is a retry.
@@ -60,7 +66,7 @@ def _third_repeat(tools: Sequence[Node], vocabulary: Vocabulary) -> Node | None:
         made: dict[str, int] = {}
         for node in calls if len(calls) >= LOOP_CALLS else ():
             span = node.span
-            arguments = span.facts.get("tool_arguments_hash") or vocabulary.fingerprint(span)[0]
+            arguments = span.facts.get("tool_arguments_hash") or span.raw_input
             made[arguments] = made.get(arguments, 0) + 1
             if arguments and made[arguments] == LOOP_CALLS:
                 return node
@@ -73,15 +79,19 @@ def duration_of(nodes: Sequence[Node]) -> int | None:
     return max(0, max(ends) - min(starts)) if starts and ends else None
 
 
-def versions_of(node: Node) -> Iterator[Version]:
-    facts = node.span.facts
-    if node.span.kind == "model" and "model" in facts:
-        yield Version("model", "", facts["model"])
-    if "prompt_version" in facts:
-        yield Version("prompt", "", facts["prompt_version"])
-    if "tool_version" in facts:
-        yield Version("tool", facts.get("tool_name", ""), facts["tool_version"])
-    if "agent_version" in facts:
-        yield Version("agent", facts.get("agent_name", ""), facts["agent_version"])
-    if "policy_version" in facts:
-        yield Version("policy", "", facts["policy_version"])
+def versions_of(node: Node) -> tuple[Version, ...]:
+    span = node.span
+    return _versions(span.kind == "model", *map(span.facts.get, _VERSION_FACTS))
+
+
+@lru_cache(maxsize=4096)
+def _versions(is_call: bool, *facts: Any) -> tuple[Version, ...]:
+    model, prompt, tool, tool_version, agent, agent_version, policy = facts
+    versions = (
+        Version("model", "", model if is_call else ""),
+        Version("prompt", "", prompt),
+        Version("tool", tool or "", tool_version),
+        Version("agent", agent or "", agent_version),
+        Version("policy", "", policy),
+    )
+    return tuple(version for version in versions if version.value)

@@ -8,7 +8,6 @@ from msgspec import Struct
 from ..model.runs import Signal, SpanRef
 from ..model.spans import Status
 from ..model.traces import Flaw, Totals, Trace
-from ..normalise import Vocabulary
 from .columns import packed
 from .outcome import duration_of, signals_in
 from .totals import totals
@@ -42,7 +41,7 @@ _as_sent = attrgetter(
 )  # fmt: skip
 
 
-def summarise(trace: Trace, vocabulary: Vocabulary) -> Summary:
+def summarise(trace: Trace) -> Summary:
     nodes = trace.nodes
     spans = [node.span for node in nodes]
     statuses = {span.status for span in spans}
@@ -56,7 +55,7 @@ def summarise(trace: Trace, vocabulary: Vocabulary) -> Summary:
         duration_ns=duration_of(nodes),
         status=next((status for status in worst if status in statuses), "ok"),
         totals=totals(nodes),
-        signals={signal: SpanRef.to(node) for signal, node in signals_in(nodes, vocabulary)},
+        signals={signal: SpanRef.to(node) for signal, node in signals_in(nodes)},
         flaws={flaw: SpanRef.to(node) for node in reversed(nodes) for flaw in node.flaws},
         models=tuple(sorted(models - {""})),
         span_names=tuple(dict.fromkeys([span.name for span in spans]))[:MOST_NAMES],

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from msgspec import Struct, field
 
-from ..model.runs import SpanRef
+from ..model.runs import SpanRef, Version
 from ..model.spans import Kind, Span
 from ..model.traces import Node, Trace
 from .outcome import versions_of
@@ -54,7 +54,7 @@ class Use(Struct, frozen=True, gc=False):
 
     caller: Actor | None
     callee: Actor
-    versions: tuple[str, ...]
+    versions: tuple[Version, ...]
 
 
 class Usage:
@@ -73,10 +73,7 @@ class Usage:
             callers.append(callee if span.kind in ("workflow", "agent") else caller)
             is_repeat = node.uncounted and span.kind not in ("workflow", "agent")
             if callee != caller and not is_repeat:
-                versions = [
-                    f"{v.of or v.part} {v.value}" for v in versions_of(node) if v.part != "model"
-                ]
-                self.tallies[Use(caller, callee, tuple(versions))].count(node)
+                self.tallies[Use(caller, callee, versions_of(node))].count(node)
 
     def absorb(self, other: "Usage") -> None:
         for use, tally in other.tallies.items():

@@ -12,32 +12,37 @@ from .spill import recall, spill
 
 
 def file_spans(
-    spans: Iterable[RawSpan], folder: Path, vocabulary: Vocabulary, selection: Selection
+    spans: Sequence[RawSpan], folder: Path, vocabulary: Vocabulary, selection: Selection
 ) -> list[Entry]:
     by_trace: dict[str, list[RawSpan]] = {}
     for span in spans:
         by_trace.setdefault(span.trace_id, []).append(span)
     blocks = spill(by_trace.values(), folder)
-    return [
-        _entry(held, block, vocabulary, selection)
-        for held, block in zip(by_trace.values(), blocks, strict=True)
-    ]
-
-
-def _entry(
-    spans: Sequence[RawSpan], block: Block, vocabulary: Vocabulary, selection: Selection
-) -> Entry:
-    executions: dict[str, list[str]] = {}
-    for span in spans:
+    entries = {
+        id_: _entry(held, block, selection)
+        for (id_, held), block in zip(by_trace.items(), blocks, strict=True)
+    }
+    for span in vocabulary.may_hold("execution_id", spans):
         if execution_id := vocabulary.execution_id(span):
-            executions.setdefault(execution_id, []).append(span.span_id)
+            entries[span.trace_id].executions.setdefault(execution_id, []).append(span.span_id)
+    for span in vocabulary.may_hold("session_id", spans):
+        entry = entries[span.trace_id]
+        entry.session_id = _least(entry.session_id, vocabulary.session_id(span))
+    return list(entries.values())
+
+
+def _least(*ids: str) -> str:
+    return min(filter(None, ids), default="")
+
+
+def _entry(spans: Sequence[RawSpan], block: Block, selection: Selection) -> Entry:
     return Entry(
         id=spans[0].trace_id,
         blocks=[block],
         spans=len(spans),
         start_ns=min([span.start_ns for span in spans if span.start_ns], default=None),
-        executions=executions,
-        session_id=min(filter(None, map(vocabulary.session_id, spans)), default=""),
+        executions={},
+        session_id="",
         crossings=tuple(
             Crossing(span.trace_id, span.span_id, link.trace_id, link.span_id)
             for span in spans
@@ -58,7 +63,7 @@ def unite(entries: Iterable[Entry]) -> dict[str, Entry]:
         entry.blocks += more.blocks
         entry.spans += more.spans
         entry.start_ns = min(filter(None, (entry.start_ns, more.start_ns)), default=None)
-        entry.session_id = min(filter(None, (entry.session_id, more.session_id)), default="")
+        entry.session_id = _least(entry.session_id, more.session_id)
         entry.crossings += more.crossings
         entry.selectors |= more.selectors
         for execution_id, span_ids in more.executions.items():

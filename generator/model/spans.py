@@ -137,4 +137,7 @@ class Span(RawSpan, gc=False):
     usage: Usage | None = None
     finish: Finish = ""
     recorded_error: bool = False  # The producer said "error", whatever `status` has become.
+    # What went in and came out, unparsed: enough to tell whether two spans differ. It is content.
+    raw_input: str = ""
+    raw_output: str = ""
     settled: Settled | None = None

@@ -9,7 +9,7 @@ from . import expected, scores, settled
 from .classify import named
 from .content import Reading
 from .index import Index, canonical
-from .meanings import CONVENTIONS_PREFIX, REDACTED
+from .meanings import CONVENTIONS_PREFIX
 from .scores import Score
 from .spans import Normaliser
 from .values import is_safe, to_text
@@ -29,30 +29,35 @@ class Vocabulary:
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
         self._index = Index(names)
         self._normaliser = Normaliser(self._index)
+        self.normalise = self._normaliser.normalise
         self._missing: dict[object, tuple[int, tuple[str, ...]]] = {}
-
-    def normalise(self, raw: RawSpan) -> Span:
-        return self._normaliser.normalise(raw)
 
     def content(self, span: Span) -> Content:
         return Reading(self._index, span).content()
 
-    def fingerprint(self, span: Span) -> tuple[str, str]:
-        """The span's input and output as recorded, unparsed. It is content: never publish it."""
-        return Reading(self._index, span).fingerprint()
-
-    def has_input(self, span: Span) -> bool:
-        """Whether the span stores what went into it."""
-        if span.events:
-            return bool(self.fingerprint(span)[0])
-        for key in self._index.plan(tuple(span.attributes), span.kind).inputs:
-            if span.attributes[key] not in (None, "", REDACTED):
-                return True
-        return False
-
     def asked_tools(self, span: Span) -> tuple[Part, ...]:
         """The tool calls in a model's answer."""
+        # Every spelling of a call has one of these words in its attribute's key or its JSON.
+        keys = self._index.plan(tuple(span.attributes), span.kind).outputs
+        recorded = span.raw_output + "".join(keys)
+        if "tool" not in recorded and "function" not in recorded:
+            return ()
         return Reading(self._index, span).asked_tools()
+
+    def may_hold(self, field: str, spans: Sequence[RawSpan]) -> list[RawSpan]:
+        """The spans with an attribute or a resource that names `field`. Usually they are few."""
+        keys = set[str]().union(
+            *[span.attributes for span in spans],
+            *{id(s.resource): s.resource for s in spans}.values(),
+        )
+        named = {key for key in keys if self.field_of(key) == field}
+        if not named:
+            return []
+        return [
+            s
+            for s in spans
+            if not (named.isdisjoint(s.attributes) and named.isdisjoint(s.resource))
+        ]
 
     def formatted_name(self, span: RawSpan) -> str:
         """The span's name with its template filled in, if it has one. It is content."""
@@ -70,6 +75,8 @@ class Vocabulary:
 
     def results_on(self, spans: Sequence[RawSpan]) -> list[Result]:
         """One result for each judged span among the spans of one or more whole traces."""
+        if not self.may_hold("score_name", spans) and not any(span.events for span in spans):
+            return []
         return scores.results_on(self._index, spans)
 
     def missing(self, span: Span) -> tuple[int, tuple[str, ...]]:

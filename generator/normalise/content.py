@@ -7,11 +7,11 @@ from ..model.content import Content, Document, Message, Part
 from ..model.spans import Event, Span
 from .documents import documents_in, holds_only_documents
 from .index import Index
-from .meanings import ANSWER_FIELDS, CHOICE_EVENT, MESSAGE_EVENTS, REDACTED
+from .meanings import ANSWER_FIELDS, CHOICE_EVENT, MESSAGE_EVENTS
 from .messages import Role, holds_only_messages, messages_in
 from .parts import result_text
 from .payloads import attributes_of, unflattened, value_of, whole_part
-from .values import decoded, encoded, readable
+from .values import decoded, readable
 
 Messages = tuple[Message, ...]
 
@@ -62,24 +62,8 @@ class Reading:
         return Content(heard, said, given, made, ranked, found, frozenset(self._keys))
 
     def asked_tools(self) -> tuple[Part, ...]:
-        # Every spelling of a call has one of these words in its attribute's key or its JSON.
-        recorded = self._recorded(self._plan.outputs, _OUT) + "".join(self._plan.outputs)
-        if "tool" not in recorded and "function" not in recorded:
-            return ()
         parts = (part for answer in self._side(_OUT)[0] for part in answer.parts)
         return tuple(part for part in parts if part.type == "tool_call")
-
-    def fingerprint(self) -> tuple[str, str]:
-        return self._recorded(self._plan.inputs, _IN), self._recorded(self._plan.outputs, _OUT)
-
-    def _recorded(self, keys: tuple[str, ...], side: Side) -> str:
-        if len(keys) == 1 and not self._span.events:
-            value = self._attributes[keys[0]]
-            return "" if value is None or value == REDACTED else encoded(value)
-        values = list(map(self._attributes.get, keys))
-        if self._span.events:
-            values += [event.attributes for event in self._span.events if event.name in side.events]
-        return "\n".join([encoded(value) for value in values if value not in (None, "", REDACTED)])
 
     def _side(self, side: Side) -> tuple[Messages, str]:
         """A conversation if there is one, else plain text."""

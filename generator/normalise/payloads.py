@@ -1,14 +1,15 @@
 """A span's content fields as values: decoded, unflattened, and read in part if they are torn."""
 
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json
 
-from ..model.spans import Attributes, RawSpan
+from ..model.spans import Attributes, Event, RawSpan
 from .index import Source
-from .meanings import DETAIL_EVENTS
-from .values import decoded
+from .meanings import DETAIL_EVENTS, REDACTED
+from .values import decoded, encoded
 
 _DEEPEST_KEY = 16
 
@@ -18,6 +19,16 @@ def attributes_of(span: RawSpan) -> Attributes:
     if span.events and (details := [e for e in span.events if e.name in DETAIL_EVENTS]):
         return {k: v for event in details for k, v in event.attributes.items()} | span.attributes
     return span.attributes
+
+
+def unparsed(
+    attributes: Attributes, keys: tuple[str, ...], events: Sequence[Event], named: Container[str]
+) -> str:
+    """These attributes and the named events, as one text."""
+    if len(keys) == 1 and not events and type(text := attributes[keys[0]]) is str:
+        return "" if text == REDACTED else text
+    values = [*map(attributes.get, keys), *(e.attributes for e in events if e.name in named)]
+    return "\n".join([encoded(value) for value in values if value not in (None, "", REDACTED)])
 
 
 def value_of(attributes: Attributes, source: Source) -> Any:

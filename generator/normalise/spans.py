@@ -11,8 +11,8 @@ from ..model.spans import Attributes, Facts, Finish, RawSpan, Span
 from . import settled
 from .classify import finish_of, kind_of, named, status_of
 from .index import Found, Index, Plan, apply
-from .meanings import CHOICE_EVENT, CUT_OFF, EMBEDDED, EXCEPTION_EVENT, NO_ERROR
-from .payloads import attributes_of
+from .meanings import CHOICE_EVENT, CUT_OFF, EMBEDDED, EXCEPTION_EVENT, MESSAGE_EVENTS, NO_ERROR
+from .payloads import attributes_of, unparsed
 from .usage import members, stated_cost, usage_of
 from .values import CONVERTERS, encoded, to_text
 from .vocabulary import FIELDS
@@ -20,7 +20,7 @@ from .vocabulary import FIELDS
 _RAW_FIELDS = len(RawSpan.__struct_fields__)
 _NAMED_AFTER_SPAN = {"tool": "tool_name", "agent": "agent_name"}
 _LOCAL_PATH = re.compile(r"^[/~.]|[:/]/|\\")
-_OBJECTS = [field for field, row in FIELDS.items() if row.type == "object"]
+_OBJECTS = {field: row for field, row in FIELDS.items() if row.type == "object"}.keys()
 
 
 class Normaliser:
@@ -42,8 +42,8 @@ class Normaliser:
         keys = tuple(attributes)
         plan = self._index.plan(keys)
         facts = apply(plan.facts, attributes, {})
-        found = apply(plan.others, attributes, {})
-        if found:
+        found = apply(plan.others, attributes, {}) if plan.others else {}
+        if not _OBJECTS.isdisjoint(found):
             self._open_objects(facts, found)
         kind = kind_of(raw, facts, found, plan)
         if plan.depends_on_kind:
@@ -63,10 +63,13 @@ class Normaliser:
         usage = usage_of(found, raw.scope, facts.get("model", "")) if found else None
         if model := found.get("response_model") or facts.get("model"):
             facts["model"] = _without_folders(model)
-        if usd := stated_cost(facts.pop("cost_usd", None), found):
+        if (found or "cost_usd" in facts) and (usd := stated_cost(facts.pop("cost_usd", 0), found)):
             facts["cost_usd"] = usd
 
         span = Span(*astuple(raw)[:_RAW_FIELDS])
+        if plan.inputs or plan.outputs or raw.events:
+            span.raw_input = unparsed(attributes, plan.inputs, raw.events, MESSAGE_EVENTS)
+            span.raw_output = unparsed(attributes, plan.outputs, raw.events, (CHOICE_EVENT,))
         span.kind = kind
         span.usage = usage
         span.finish = _finish(span, facts, found)

@@ -83,7 +83,7 @@ def _study(library: Library, make_pages: MakePages | None, batch: Batch) -> Harv
     summaries, usage = {}, Usage()
     for trace_id in batch.traces:
         trace = library.studied(trace_id).trace
-        summaries[trace_id] = summarise(trace, library.job.vocabulary)
+        summaries[trace_id] = summarise(trace)
         usage.count(trace)
     attempts = [attempt for case in batch.cases for attempt in library.dataset.cases[case]]
     job, traces = library.job, [library.studied(trace_id).trace for trace_id in batch.traces]

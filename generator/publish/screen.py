@@ -2,8 +2,9 @@
 
 import fnmatch
 import json
+import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any
 
@@ -13,14 +14,13 @@ from msgspec import Struct
 from ..model.spans import Attributes, Span
 from ..normalise import Vocabulary
 from ..sensitive import Scrubber
-from . import formats
 
 LONGEST_NAME = 300
 LONGEST_TEXT = 200_000
 LONGEST_IMAGE = 2_000_000
 
 # The exact length of a short value would help to confirm a guess at it.
-_SHORT_BYTES = 100
+_SHORT = 100
 _CODE_WORD = re.compile(r"[a-z][a-z0-9_.-]{0,31}")
 _DOCUMENT_ID = re.compile(r"[a-z][a-z0-9_-]{0,63}|[0-9]{1,6}|[0-9a-f-]{32,36}")
 _EVENT_NAME = re.compile(r"[\w.:-]{0,80}", re.ASCII)
@@ -46,9 +46,9 @@ class Screen:
         self._allowed = re.compile("|".join(map(fnmatch.translate, allowed)) or "(?!)")
         # Names and short attributes come back in span after span.
         self.name = lru_cache(maxsize=1 << 16)(self._name)
-        self._short_attribute = lru_cache(maxsize=1 << 14, typed=True)(self._attribute)
+        self._known_attribute = lru_cache(maxsize=1 << 14, typed=True)(self._attribute)
         self._may_show = lru_cache(maxsize=1 << 14)(self._key_may_show)
-        self._always_withheld = lru_cache(maxsize=1 << 14)(self._name_if_always_withheld)
+        self._plan = lru_cache(maxsize=1 << 10)(self._plan_for)
 
     def _name(self, text: str) -> str:
         """Names, ids and our own sentences about them are always shown: scrubbed, on one line."""
@@ -121,20 +121,12 @@ class Screen:
         return uri if self.show_content and is_inline else None
 
     def attributes(self, attributes: Attributes) -> list[tuple[str, Text]]:
-        shown: list[tuple[str, Text]] = []
-        for key, value in attributes.items():
-            if name := self._always_withheld(key):
-                pair: tuple[str, Text] = name, _size_of(_as_text(value))
-            elif type(value) is list and len(value) == 1 and type(value[0]) is str:
-                pair = self._short_attribute(key, (value[0],))  # Such as finish reasons.
-            elif type(value) in (list, dict) or (type(value) is str and len(value) > _SHORT_BYTES):
-                pair = self._attribute(key, value)
-            else:
-                pair = self._short_attribute(key, value)
-            if type(pair[1]) is Withheld:
-                self.withheld += 1
-            shown.append(pair)
-        return shown
+        """Spans come in few shapes, so what to do with each value is worked out once a shape."""
+        values = attributes.values()
+        names, screens = self._plan(tuple(attributes), tuple(map(type, values)))
+        texts = list(map(operator.call, screens, values))
+        self.withheld += list(map(type, texts)).count(Withheld)
+        return list(zip(names, texts, strict=True))
 
     def value(self, key: str, value: Any) -> Any:
         """An attribute's value, scrubbed but whole and in its own type, or `Withheld`."""
@@ -142,13 +134,28 @@ class Screen:
             return self._scrubber.scrub_value(key, value)
         return _size_of(_as_text(value))
 
-    def _attribute(self, key: str, value: Any) -> tuple[str, Text]:
-        shown = self.value(key, value)
-        return self.name(key), shown if type(shown) is Withheld else _clip(_as_text(shown))
+    def _plan_for(
+        self, keys: tuple[str, ...], types: tuple[type, ...]
+    ) -> tuple[list[str], list[Callable[[Any], Text]]]:
+        return list(map(self.name, keys)), list(map(self._screen_for, keys, types))
 
-    def _name_if_always_withheld(self, key: str) -> str:
+    def _screen_for(self, key: str, kind: type) -> Callable[[Any], Text]:
         is_private = self._vocabulary.field_of(key) is None or self._vocabulary.is_content_key(key)
-        return self.name(key) if is_private and not self._may_show(key) else ""
+        if is_private and not self._may_show(key):
+            return _size_of if kind is str else lambda value: _size_of(_to_json(value))
+        if kind is list:  # Most often one word, such as a finish reason.
+            return partial(self._list, key)
+        if kind is dict or (kind is str and is_private):
+            return partial(self._attribute, key)
+        return partial(self._known_attribute, key)
+
+    def _list(self, key: str, items: list[Any]) -> Text:
+        is_word = len(items) == 1 and type(items[0]) is str and len(items[0]) < _SHORT
+        return self._known_attribute(key, (items[0],)) if is_word else self._attribute(key, items)
+
+    def _attribute(self, key: str, value: Any) -> Text:
+        shown = self.value(key, value)
+        return shown if type(shown) is Withheld else _clip(_as_text(shown))
 
     def _key_may_show(self, key: str) -> bool:
         return self.show_content or bool(self._allowed.match(key))
@@ -166,13 +173,12 @@ _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _size_of(text: str) -> Withheld:
-    bytes_ = len(text) if text.isascii() else len(text.encode(errors="replace"))
-    return _withheld(bytes_)
+    return _withheld(len(text))
 
 
 @lru_cache(maxsize=1 << 14)
-def _withheld(bytes_: int) -> Withheld:
-    return Withheld(formats.size(bytes_) if bytes_ >= _SHORT_BYTES else f"under {_SHORT_BYTES} B")
+def _withheld(length: int) -> Withheld:
+    return Withheld(f"{length:,} characters" if length >= _SHORT else f"under {_SHORT} characters")
 
 
 def _clip(scrubbed: str) -> str:

@@ -36,7 +36,10 @@ def usage_page(usage: Usage, publisher: Publisher) -> Page:
         _table((head,), {(n,): t for (kind, n), t in actors.items() if kind in kinds}, publisher)
         for head, kinds in _GROUPS.items()
     ]
-    versions: dict[Names, Tally] = _sum(usage, lambda use: [(version,) for version in use.versions])
+    versions: dict[Names, Tally] = _sum(
+        usage,
+        lambda use: [(f"{v.of or v.part} {v.value}",) for v in use.versions if v.part != "model"],
+    )
     tables.append(_table(("Version",), dict(sorted(versions.items())), publisher))
     edges: dict[tuple[Actor, Actor], Tally] = _sum(
         usage, lambda use: [(use.caller, use.callee)] if use.caller else []

@@ -30,7 +30,9 @@ def fingerprint(content: bytes) -> str:
 
 def style_sheet(extra: str) -> Asset:
     css = _CSS_IMPORT.sub(lambda match: _read(f"css/{match[1]}"), _read("css/site.css"))
-    return asset("site", ".css", (_COMMENT_OR_INDENT.sub("", css) + extra).encode())
+    # A browser makes every line end a line feed before it checks an inline sheet's hash.
+    own = "\n".join(extra.splitlines())
+    return asset("site", ".css", (_COMMENT_OR_INDENT.sub("", css) + own).encode())
 
 
 def script() -> Asset:

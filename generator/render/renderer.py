@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,8 @@ class Renderer:
         self, frame: Frame, look: Look, put: Put, inline_bytes: float = INLINE_BYTES
     ) -> None:
         self.frame, self.look, self.put, self.inline_bytes = frame, look, put, inline_bytes
+        self.template = cache(self._template)
+        self._usual_surroundings = cache(self._surroundings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker that is spawned rather than forked compiles its own templates."""
@@ -72,14 +74,14 @@ class Renderer:
         environment.filters |= {"json": inline_json, "shelf": self.shelf, "grid_data": self._grid}
         return environment
 
-    def template(self, name: str) -> jinja2.Template:
+    def _template(self, name: str) -> jinja2.Template:
         return self._environment.get_template(f"{name}.html.jinja")
 
     def shelf(self, items: Sequence[Any], key: Callable[[Any], str] | None = None) -> Shelf:
         return shelve(items, self.put, self.inline_bytes, key)
 
     def write(self, page: Page) -> None:
-        self.put(page.path, self._framed(page, self.body(page)))
+        self.put(page.path, self._framed(page, self._usual_surroundings(_root(page), page.section)))
 
     def body(self, page: Page) -> str:
         context: dict[str, Any] = {"view": page.view, "root": _root(page)}
@@ -99,12 +101,9 @@ class Renderer:
     def alone(self, page: Page) -> bytes:
         """The page as one file that needs no other."""
         self.inline_bytes = math.inf
-        # A browser hashes inline text only after it has made every line end a line feed.
-        assets = self.look.style, self.look.script
-        style, script = (re.sub(r"\r\n?", "\n", asset.content.decode()) for asset in assets)
+        style, script = (asset.content.decode() for asset in (self.look.style, self.look.script))
         policy = host.policy(host.hash_source(script), host.hash_source(style))
-        inline = {"style": Markup(style), "script": Markup(script)}
-        return self._framed(page, self.body(page), policy, inline)
+        return self._framed(page, self._surroundings("", "", policy, is_alone=True))
 
     def write_host_files(self, home: str) -> None:
         style = (STATIC / "css" / "not-found.css").read_text("utf-8")
@@ -115,13 +114,18 @@ class Renderer:
         for asset in (self.look.style, self.look.script, self.look.icon):
             self.put(asset.path, asset.content)
 
-    def _framed(
-        self, page: Page, body: str, policy: str = host.policy(), inline: object = None
-    ) -> bytes:
-        context = {"page": page, "body": Markup(body), "root": _root(page), "look": self.look}
-        return self.template("frame").render(context, policy=Markup(policy), inline=inline).encode()
+    def _framed(self, page: Page, surroundings: dict[str, str]) -> bytes:
+        return self.template("frame").render(surroundings, page=page, body=self.body(page)).encode()
 
-    def _grid(self, grid: Grid) -> Markup:
+    def _surroundings(
+        self, root: str, section: str, policy: str = host.policy(), is_alone: bool = False
+    ) -> dict[str, str]:
+        context = {"root": root, "current": section, "policy": policy, "is_alone": is_alone}
+        parts = ("head", "masthead", "colophon")
+        drawn = {part: self.template(f"_{part}").render(context, look=self.look) for part in parts}
+        return {"root": root, **drawn}
+
+    def _grid(self, grid: Grid) -> str:
         """A long table carries its first screen, and loads the rest when asked for more."""
         rows = self.shelf(grid.rows)
         first = grid.rows[: -_PREVIEW_ROWS - 1 : -1] if grid.sort else grid.rows[:_PREVIEW_ROWS]

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import msgspec
-from markupsafe import Markup
 from msgspec import Raw, Struct
 
 from .assets import fingerprint
@@ -56,8 +55,9 @@ def data_script(data: object) -> bytes:
     return b"document.currentScript.data = " + encode(data) + b";\n"
 
 
-def inline_json(data: object) -> Markup:
-    return Markup(encode(data).replace(b"<", b"\\u003c").decode())
+def inline_json(data: object) -> str:
+    """Safe inside a script element."""
+    return encode(data).replace(b"<", b"\\u003c").decode()
 
 
 def _cut(items: Sequence[Any]) -> Iterator[tuple[int, list[bytes]]]:

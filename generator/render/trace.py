@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
 from msgspec.structs import astuple
 
 from ..publish.trace import TraceView
@@ -49,8 +48,8 @@ def trace_context(
         "resources": shelf(view.details.resources),
     }
     return {
-        "rows": Markup(rows),
+        "rows": rows,
         "is_partial": is_partial,
-        "verdicts": Markup("".join(html for _, _, html in verdicts) if is_fixed else ""),
+        "verdicts": "".join(html for _, _, html in verdicts) if is_fixed else "",
         "data": inline_json(data),
     }

@@ -123,5 +123,7 @@ def test_twenty_spans_fit_and_the_critical_path_says_it_is_inferred(visit, demo)
 
 def test_a_default_build_says_what_is_withheld_and_how_to_show_it(visit, withheld_demo):
     panel = visit(demo_trace(withheld_demo, "baseline", "aml-007")).locator(".panel")
-    expect(panel).to_contain_text(re.compile(r"gen_ai.output.messages\s*withheld, \d\.\d KB"))
+    expect(panel).to_contain_text(
+        re.compile(r"gen_ai.output.messages\s*withheld, \d,\d+ characters")
+    )
     expect(panel).to_contain_text("--show-content")

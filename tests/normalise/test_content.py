@@ -310,9 +310,10 @@ def test_documents_in_the_output_of_a_retrieval():
     assert not content(TOOL | {"output": output}).documents
 
 
-def test_fingerprint():
-    assert VOCABULARY.fingerprint(span(CHAT | {"input.value": "__REDACTED__"})) == ("", "")
-    assert VOCABULARY.fingerprint(span(TOOL | {"tool.args": "a", "output": [1]})) == ("a", "[1]")
+def test_input_and_output_unparsed():
+    assert span(CHAT | {"input.value": "__REDACTED__"}).raw_input == ""
+    tool = span(TOOL | {"tool.args": "a", "output": [1]})
+    assert (tool.raw_input, tool.raw_output) == ("a", "[1]")
 
 
 def test_formatted_name():

@@ -23,9 +23,14 @@ def test_valid_utf8_is_never_taken_for_another_encoding():
         assert decode_text(text.encode()) == text
 
 
-def test_text_in_another_encoding_is_refused():
+def test_text_saved_by_chinese_windows():
+    text = "case_id,label\n1,你好，我的订单可以退款吗？\n"
+    assert decode_text(text.encode("gbk")) == text
+
+
+def test_text_in_no_known_encoding_is_refused():
     with pytest.raises(Unreadable, match="unknown encoding"):
-        decode_text("case_id,label\n1,你好，我的订单可以退款吗？\n".encode("gbk"))
+        decode_text(b"case_id,label\n1,\x81 \x8d \x90 \xff\n")
 
 
 def test_json_that_only_python_writes():

@@ -15,7 +15,7 @@ class Subject:
         self.nodes, self.root = trace.nodes, trace.nodes[0]
         self.flawed = [node for node in trace.nodes if node.flaws]
         self.facts = set[str]().union(*[node.span.facts for node in trace.nodes])  # On any span.
-        self.with_input = {node.index for node in trace.nodes if vocabulary.has_input(node.span)}
+        self.with_input = {node.index for node in trace.nodes if node.span.raw_input}
 
         # A call that two instrumentations recorded is judged once, by the span that is counted.
         self.judged: list[Node] = []

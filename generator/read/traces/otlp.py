@@ -1,6 +1,7 @@
 """OTLP as JSON: the specification's form, protobuf's own JSON, snake case, and Tempo's export."""
 
 from collections.abc import Iterator
+from sys import intern
 from typing import Any
 
 from ...model.spans import Attributes, Event, Link, RawSpan
@@ -104,9 +105,10 @@ def _time(value: str | float) -> int | None:
 def _attributes(pairs: list[schema.Pair] | Attributes) -> Attributes:
     if isinstance(pairs, dict):
         return pairs
-    # Most values are text, and are had without a call.
+    # Most values are text, and are had without a call. Keys that are one object are stored and
+    # hashed once, not once a span.
     return {
-        pair.key: (type(typed := pair.value) is schema.Value and typed.string_value)
+        intern(pair.key): (type(typed := pair.value) is schema.Value and typed.string_value)
         or _value(typed)
         for pair in pairs
     }
