@@ -1,6 +1,8 @@
 """The Python API, which the commands use too. Failures raise `SpansiteError`."""
 
+import re
 import tempfile
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +35,7 @@ __all__ = [
 ]
 
 DEFAULT_OUTPUT = Path("site_out")
+_FRAME = re.compile(r'File "(.+)", line (\d+)')
 
 
 def build(
@@ -45,7 +48,8 @@ def build(
     """Write the site for `inputs`, or for those that the settings name."""
     with _scratch() as scratch:
         job = job_for(inputs, options, show_content=show_content)
-        return build_site(job, Path(output), scratch, sample=sample)
+        with _overrides_in(job.settings.templates):
+            return build_site(job, Path(output), scratch, sample=sample)
 
 
 def stats(*inputs: AnyPath, **options: Unpack[Options]) -> Digest:
@@ -80,7 +84,8 @@ def export(
     """Write the trace that has this trace id or execution id as an `.html` or `.zip` file."""
     with _scratch() as scratch:
         job = job_for(inputs, options, show_content=show_content)
-        return export_trace(job, id, Path(output), scratch)
+        with _overrides_in(job.settings.templates):
+            return export_trace(job, id, Path(output), scratch)
 
 
 def _analyse(job: Job, scratch: Path, *outputs: Path) -> tuple[Report, Digest, Publisher]:
@@ -101,3 +106,20 @@ def _scratch() -> Iterator[Path]:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         raise SpansiteError(f"{place}{error.strerror or error}.") from error
+
+
+@contextmanager
+def _overrides_in(folder: Path | None) -> Iterator[None]:
+    """A user's template can raise anything, and that is bad input rather than a crash."""
+    try:
+        yield
+    except Exception as error:
+        # Only the text of a traceback comes back from a worker.
+        story = "".join(traceback.format_exception(error))
+        frames = [(Path(file), line) for file, line in _FRAME.findall(story)]
+        if not folder or not any(file.parent.name == "jinja2" for file, _ in frames):
+            raise
+        home = folder.resolve()
+        own = [f"{file}, line {line}" for file, line in frames if home in file.resolve().parents]
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise SpansiteError(f"{own[-1] if own else folder}: A template failed. {cause}") from error

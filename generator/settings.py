@@ -3,19 +3,23 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
+    BeforeValidator,
     Field,
     ValidationError,
     ValidationInfo,
+    field_validator,
     model_validator,
 )
 
 from .model.problems import SpansiteError
+
+IMAGE_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico")
 
 
 def _beside_settings(path: Path, info: ValidationInfo) -> Path:
@@ -23,8 +27,26 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
     return folder / path.expanduser()
 
 
+def _image(path: Path) -> Path:
+    if path.suffix.lower() not in IMAGE_SUFFIXES:
+        raise ValueError(f"{path.name} must end in one of {', '.join(IMAGE_SUFFIXES)}")
+    return path
+
+
+def _address(url: str) -> str:
+    if url and not url.startswith(("https://", "http://", "/")):
+        raise ValueError(f"write the whole address, such as https://{url}")
+    return url
+
+
+def _no_percentage(share: Any) -> Any:
+    if isinstance(share, int | float) and 1 < share <= 100:
+        raise ValueError(f"a share is from 0 to 1, so write {share:g}% as {share / 100:g}")
+    return share
+
+
 LocalPath = Annotated[Path, AfterValidator(_beside_settings)]
-Share = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_percentage)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -43,16 +65,17 @@ class Section(BaseModel):
     @classmethod
     def _name_the_nearest_key(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
-            if key == "show_content":
+            if key.replace("-", "_") == "show_content":
                 raise ValueError("content is shown only by the --show-content flag")
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key {key!r}. {nearest(key, list(cls.model_fields))}")
+                advice = _place_of(key) or nearest(key, list(cls.model_fields))
+                raise ValueError(f"unknown key {key!r}. {advice}")
         return given
 
 
 class Privacy(Section):
     allow: list[str] = []
-    """Attribute keys whose values a default build may publish. `*` matches anything."""
+    """Attribute keys and result columns that a default build may publish. `*` matches anything."""
     patterns: list[str] = []
     """Your own regular expressions (RE2) to scrub from everything published."""
 
@@ -63,9 +86,9 @@ class Price(Section):
     output: Amount = 0
     """US dollars for a million output tokens."""
     cache_read: Amount | None = None
-    """The same for tokens read from the cache; the input price if unset."""
+    """US dollars for a million tokens read from the cache; the input price if unset."""
     cache_write: Amount | None = None
-    """The same for tokens written to the cache; the input price if unset."""
+    """US dollars for a million tokens written to the cache; the input price if unset."""
 
 
 class Quality(Section):
@@ -119,6 +142,17 @@ class Check(Section):
     quality: dict[QualityName, Amount] = {}
     """The lowest share for each quality figure; for `sensitive_values`, the highest count."""
 
+    @field_validator("quality", mode="before")
+    @classmethod
+    def _name_the_nearest_figure(cls, given: Any) -> Any:
+        known = list(get_args(QualityName))
+        for name, limit in given.items() if isinstance(given, dict) else ():
+            if name not in known:
+                raise ValueError(f"unknown figure {name!r}. {nearest(name, known)}")
+            if name != "sensitive_values":
+                _no_percentage(limit)
+        return given
+
 
 class Settings(Section):
     inputs: list[LocalPath] = []
@@ -131,7 +165,7 @@ class Settings(Section):
     """The site's name, in its header and page titles."""
     description: str = "Agent traces and eval results."
     """One sentence for link previews."""
-    logo: LocalPath | None = None
+    logo: Annotated[LocalPath, AfterValidator(_image)] | None = None
     """An image for the header and the favicon."""
     synthetic: bool = False
     """Label the data as synthetic on every page."""
@@ -143,7 +177,7 @@ class Settings(Section):
     """A folder of templates that replace the built-in ones of the same name."""
     css: LocalPath | None = None
     """A style sheet added after the built-in one."""
-    base_url: str = ""
+    base_url: Annotated[str, AfterValidator(_address)] = ""
     """Where the site is deployed, for the links of `check --markdown` and the 404 page."""
     max_files: Annotated[int, Field(ge=100)] = 20_000
     """The most files that the host takes. Near it, pages are packed several to a file."""
@@ -155,6 +189,16 @@ class Settings(Section):
     quality: Quality = Field(default_factory=Quality)
     sampling: Sampling = Field(default_factory=Sampling)
     check: Check = Field(default_factory=Check)
+
+
+def _place_of(key: str) -> str:
+    """Where a key goes, if it is spelled right but is under the wrong heading."""
+    if key in Settings.model_fields:
+        return "It belongs at the top, above the first [heading]."
+    for name, field in Settings.model_fields.items():
+        if key in getattr(field.annotation, "model_fields", ()):
+            return f"It belongs under [{name}]."
+    return ""
 
 
 def parse_settings(text: str, path: Path) -> Settings:

@@ -160,3 +160,17 @@ def export(
 
     exported = api.export(id_, *inputs, output=output, show_content=show_content, **options)
     print_export(exported, output, show_content)
+
+
+@main.command()
+@click.argument("name", type=click.Choice(["settings", "results"]))
+def schema(name: str) -> None:
+    """Print the JSON Schema of spansite.toml, or of a result row."""
+    import json
+
+    from ..read.results.result_row import ResultRow
+    from ..settings import Settings
+
+    model = Settings if name == "settings" else ResultRow
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    click.echo(json.dumps(dialect | model.model_json_schema(), indent=2))

@@ -14,7 +14,7 @@ from ..normalise import Vocabulary
 from ..publish.screen import Screen
 from ..read.format import Unreadable
 from ..read.text import decode_text
-from ..read.times import to_ns
+from ..read.times import NUMBER, to_ns
 from ..sensitive import Scrubber
 from ..settings import Settings, parse_settings
 
@@ -119,6 +119,9 @@ def _conditions(where: Sequence[str]) -> frozenset[tuple[str, str]]:
 
 def _since(date: str | None) -> int | None:
     try:
+        # As Unix time, a year or a count of days would fall in 1970 and select everything.
+        if date and NUMBER.fullmatch(date.strip()) and float(date) < 10**7:
+            raise Unreadable("A number is not a whole date")
         return to_ns(date)
     except Unreadable as error:
         raise SpansiteError(f"--since {date}: {error.message}. Write it as 2026-12-31.") from error

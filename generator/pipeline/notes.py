@@ -9,10 +9,10 @@ from ..publish.notes import Links, Note, NotInData, note
 from ..publish.publisher import Publisher
 from ..publish.views import Page
 from ..render.assets import asset
+from ..settings import IMAGE_SUFFIXES
 from ..write.site import Stage
 from .job import Job, read_text
 
-_IMAGES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
 _WRITTEN_LATER = ("index.html", "status.html", "notes.html", "summary.json")
 
 
@@ -33,7 +33,7 @@ def read_notes(
         return any(span.span_id == span_id for span in spans_of(report.dataset.traces[trace_id]))
 
     def add_image(path: Path) -> str:
-        if path.suffix.lower() not in _IMAGES or not path.is_file():
+        if path.suffix.lower() not in IMAGE_SUFFIXES or not path.is_file():
             raise SpansiteError(f"A note shows {path}, which is not an image file.")
         image = asset("image", path.suffix.lower(), path.read_bytes())
         images[image.path] = image.content
