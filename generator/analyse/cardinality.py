@@ -68,8 +68,8 @@ class Attribute(Struct, gc=False):
         self.uses += other.uses
         self.size += other.size
         ceiling = self.lowest_hashes[-1] if self.is_estimate else _HASHES
-        lower = other.lowest_hashes[: bisect_left(other.lowest_hashes, ceiling)]
-        self.lowest_hashes = _lowest(self.lowest_hashes + lower)
+        if lower := other.lowest_hashes[: bisect_left(other.lowest_hashes, ceiling)]:
+            self.lowest_hashes = _lowest(self.lowest_hashes + lower)
 
 
 class Cardinality:

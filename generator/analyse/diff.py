@@ -40,17 +40,18 @@ class Step(Struct, gc=False):
 
 
 def diff(before: Sequence[Node], after: Sequence[Node], vocabulary: Vocabulary) -> list[Step]:
-    """Each side is a trace or a subtree. The steps are in pre-order and hold every span once."""
+    """Each side is a trace or a subtree. The steps are in pre-order.
+
+    A span that only one side has is one step, which stands for all below it too.
+    """
     ours, theirs = _children(before), _children(after)
     steps: list[Step] = []
     pending = [(pair, 0) for pair in reversed(_align(ours[None], theirs[None]))]
     while pending:
         (old, new), depth = pending.pop()
         steps.append(Step(old, new, depth, _changes(old, new, vocabulary) if old and new else []))
-        old_children = ours.get(old.index, []) if old else []
-        new_children = theirs.get(new.index, []) if new else []
-        if old_children or new_children:
-            pairs = _align(old_children, new_children)
+        if old and new and (old.index in ours or new.index in theirs):
+            pairs = _align(ours.get(old.index, []), theirs.get(new.index, []))
             pending += [(pair, depth + 1) for pair in reversed(pairs)]
     return steps
 

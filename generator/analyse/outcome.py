@@ -17,6 +17,7 @@ _VERSION_FACTS = (
     "model", "prompt_version", "tool_name", "tool_version",
     "agent_name", "agent_version", "policy_version",
 )  # fmt: skip
+_VERSIONED = frozenset(fact for fact in _VERSION_FACTS if fact.endswith("version"))
 
 
 def outcome(result: Result, nodes: Sequence[Node], vocabulary: Vocabulary) -> Outcome:
@@ -34,7 +35,7 @@ def outcome(result: Result, nodes: Sequence[Node], vocabulary: Vocabulary) -> Ou
         found.root = SpanRef.to(nodes[0])
         found.totals = totals(nodes)
         found.duration_ns = duration_of(nodes)
-        found.versions = frozenset().union(*map(versions_of, nodes))
+        found.versions = frozenset().union(*set(map(versions_of, nodes)))
     return found
 
 
@@ -81,6 +82,8 @@ def duration_of(nodes: Sequence[Node]) -> int | None:
 
 def versions_of(node: Node) -> tuple[Version, ...]:
     span = node.span
+    if span.kind != "model" and _VERSIONED.isdisjoint(span.facts):
+        return ()
     return _versions(span.kind == "model", *map(span.facts.get, _VERSION_FACTS))
 
 

@@ -8,7 +8,9 @@ from ..model.spans import RawSpan
 from ..normalise import Vocabulary
 from .copies import merge_copies
 from .selection import Selection
-from .spill import recall, spill
+from .spill import Spill
+
+_SPANS = Spill(list[RawSpan])
 
 
 def file_spans(
@@ -17,7 +19,7 @@ def file_spans(
     by_trace: dict[str, list[RawSpan]] = {}
     for span in spans:
         by_trace.setdefault(span.trace_id, []).append(span)
-    blocks = spill(by_trace.values(), folder)
+    blocks = _SPANS.store(by_trace.values(), folder)
     entries = {
         id_: _entry(held, block, selection)
         for (id_, held), block in zip(by_trace.items(), blocks, strict=True)
@@ -72,4 +74,4 @@ def unite(entries: Iterable[Entry]) -> dict[str, Entry]:
 
 
 def spans_of(entry: Entry) -> list[RawSpan]:
-    return merge_copies([span for block in entry.blocks for span in recall(block)])
+    return merge_copies([span for block in entry.blocks for span in _SPANS.fetch(block)])

@@ -43,7 +43,7 @@ class Link(Struct, gc=False):
     attributes: Attributes = {}
 
 
-class RawSpan(Struct, gc=False):
+class RawSpan(Struct, array_like=True, gc=False):
     """What a reader yields: free of its container, but still in its vendor's attribute names.
 
     Binary ids are lower-case hex, whatever their spelling in the file; free-form ids are kept.

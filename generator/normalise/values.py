@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -125,6 +124,8 @@ def is_safe(value: Any, safe: Safe) -> bool:
     """Whether all of `value` has the shape that its field must have to be published."""
     if safe == "never":
         return False
+    if type(value) is str and value[:1] not in _JSON_STARTS:
+        return not value or _has_shape(value, safe)
     pending = [value]
     while pending:
         item = pending.pop()
@@ -142,7 +143,6 @@ def is_safe(value: Any, safe: Safe) -> bool:
     return True
 
 
-@lru_cache(1024)
 def _has_shape(text: str, safe: Safe) -> bool:
     if safe == "figure":
         return to_number(text) is not None or to_flag(text) is not None

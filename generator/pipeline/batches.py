@@ -7,7 +7,7 @@ from msgspec import Struct
 from ..model.dataset import Dataset
 
 # Small enough to share out evenly and to hold in memory. It never depends on the core count.
-BATCH_BYTES = 1024 * 1024
+BATCH_BYTES = 2 * 1024 * 1024
 BATCH_CASES = 500
 
 

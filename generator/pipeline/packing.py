@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from functools import partial
 
-from ..group.spill import recall
 from ..model.dataset import Block, Dataset
 from ..publish.addresses import Addresses, Folder
 from ..render.renderer import INLINE_BYTES, Renderer
 from ..render.shelves import USUAL_PIECE_BYTES
 from .job import Progress
-from .pages import Made
+from .pages import PACKED, Made
 from .workers import run_all
 
 # The rest of the budget is for runs, notes, assets and the pieces of long tables.
@@ -42,4 +41,4 @@ def write_packs(made: Iterable[Made], renderer: Renderer, progress: Progress | N
 
 def _write(renderer: Renderer, packs: list[tuple[str, list[Block]]]) -> None:
     for path, blocks in packs:
-        renderer.write_pack(path, sorted(map(recall, blocks), key=lambda page: page.path))
+        renderer.write_pack(path, sorted(map(PACKED.fetch, blocks), key=lambda page: page.path))

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ..analyse.diff import diff
 from ..analyse.summary import Summary
-from ..group.spill import spill
+from ..group.spill import Spill
 from ..model.dataset import Block
 from ..model.runs import Attempt
 from ..publish.addresses import Addresses, Folder
@@ -15,11 +15,13 @@ from ..publish.case import case_page
 from ..publish.conversation import conversation_page
 from ..publish.publisher import Publisher
 from ..publish.trace import trace_page
-from ..publish.verdict import verdict_view
+from ..publish.verdict import VerdictView, verdict_view
 from ..publish.views import Page
 from ..render.renderer import Packed, Renderer
 from .batches import Batch
 from .library import Library
+
+PACKED = Spill(Packed)
 
 
 class Made(Struct):
@@ -33,6 +35,7 @@ class PageMaker:
     ) -> None:
         self.library, self.addresses = library, addresses
         self.renderer, self.scratch = renderer, scratch
+        self._verdicts: dict[Attempt, VerdictView] = {}
 
     @property
     def publisher(self) -> Publisher:
@@ -48,7 +51,8 @@ class PageMaker:
                 packed.append(Packed(page.path, page.title, page.section, self.renderer.body(page)))
             else:
                 self.renderer.write(page)
-        blocks = spill(packed, self.scratch) if packed else []
+        self._verdicts.clear()
+        blocks = PACKED.store(packed, self.scratch) if packed else []
         return Made(list(zip(packs, blocks, strict=True)), screen.withheld - withheld_before)
 
     def _pages(self, batch: Batch, summaries: dict[str, Summary]) -> Iterator[tuple[Folder, Page]]:
@@ -73,6 +77,7 @@ class PageMaker:
             studied.trace,
             summary,
             studied.outcomes,
+            self._verdict,
             self.library.dataset,
             job.vocabulary,
             self.publisher,
@@ -80,13 +85,19 @@ class PageMaker:
 
     def _case(self, case_id: str) -> Page:
         library, publisher = self.library, self.publisher
-        attempts, runs = library.dataset.cases[case_id], library.dataset.runs
-        verdicts = [verdict_view(a, library.outcome(a), runs[a.run], publisher) for a in attempts]
+        attempts = library.dataset.cases[case_id]
         diffs = [
             (old, new, diff(library.nodes(old), library.nodes(new), library.job.vocabulary))
             for old, new in self._pairs(attempts)
         ]
-        return case_page(case_id, verdicts, diffs, publisher)
+        return case_page(case_id, list(map(self._verdict, attempts)), diffs, publisher)
+
+    def _verdict(self, attempt: Attempt) -> VerdictView:
+        """Its trace's page and its case's page show the same one."""
+        if attempt not in self._verdicts:
+            outcome, run = self.library.outcome(attempt), self.library.dataset.runs[attempt.run]
+            self._verdicts[attempt] = verdict_view(attempt, outcome, run, self.publisher)
+        return self._verdicts[attempt]
 
     def _pairs(self, attempts: list[Attempt]) -> list[tuple[Attempt, Attempt]]:
         """Each trace against the baseline's, the newest first."""

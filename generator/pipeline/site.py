@@ -1,39 +1,23 @@
 """A whole build, read top to bottom."""
 
-from collections.abc import Iterator
-from operator import itemgetter
 from pathlib import Path
 
-from ..analyse.report import Report
-from ..analyse.sampling import Decision, decide
 from ..model.problems import SpansiteError
 from ..publish.addresses import addresses_of
-from ..publish.comparison import comparison_page
 from ..publish.digest import Digest, digest_of
 from ..publish.frame import frame_of
-from ..publish.lookup import destinations, hits
-from ..publish.overview import overview_page
-from ..publish.problems import problem_views
 from ..publish.publisher import Publisher
-from ..publish.quality import quality_page
-from ..publish.run import run_page
-from ..publish.runs import runs_page
-from ..publish.sampling import sampling_page
-from ..publish.traces import conversations_page, traces_page
-from ..publish.usage import usage_page
-from ..publish.views import Page
 from ..render import assets
 from ..render.renderer import INLINE_BYTES, PACKED_INLINE_BYTES, Look, Renderer
-from ..render.shelves import data_script, shelve
 from ..settings import Settings
-from ..write.site import Stage, staged
+from ..write.site import staged
 from .gather import gather
 from .job import Job, read_text
 from .library import Library
-from .notes import read_notes
 from .packing import plan_packs, write_packs
 from .pages import PageMaker
 from .study import library_for, study
+from .summaries import sampling_decisions, write_summaries
 
 
 def build_site(job: Job, output: Path, scratch: Path, *, sample: bool = False) -> Digest:
@@ -54,7 +38,7 @@ def build_site(job: Job, output: Path, scratch: Path, *, sample: bool = False) -
         write_packs(made, renderer, job.progress)
 
         renderer.inline_bytes = INLINE_BYTES
-        _write_site_wide(report, job, publisher, renderer, stage)
+        write_summaries(report, job, addresses, renderer, stage)
         digest = digest_of(report, publisher)
         stage.put("summary.json", digest.figures.to_json())
 
@@ -92,46 +76,5 @@ def refuse_if_strict(job: Job, digest: Digest) -> None:
 def _sampled(library: Library) -> set[str]:
     """It takes a pass of its own, since every address must be settled before any page is made."""
     report, _ = study(library)
-    rate = library.job.settings.sampling.rate
-    return {each.trace.id for each in _decisions(report, library.job) if each.is_kept(rate)}
-
-
-def _decisions(report: Report, job: Job) -> list[Decision]:
-    return decide(report.dataset, report.traces, job.settings.sampling, job.screen.id)
-
-
-def _write_site_wide(
-    report: Report, job: Job, publisher: Publisher, renderer: Renderer, stage: Stage
-) -> None:
-    for page in _pages(report, job, publisher):
-        renderer.write(page)
-
-    index = renderer.shelf(destinations(report, publisher), key=itemgetter(0))
-    renderer.write(Page("go.html", "go", "Go to a trace", "", "", index))
-    stage.put("search.js", data_script(shelve(hits(report, publisher), stage.put, INLINE_BYTES)))
-    renderer.write_host_files(home=job.settings.base_url or "/")
-
-    intro, notes = read_notes(job, report, publisher, stage)
-    for page in notes:
-        renderer.write(page)
-    problems = problem_views(report, publisher, for_console=False)
-    renderer.write(
-        Page("status.html", "status", "Status", "What works, and what is planned.", "", problems)
-    )
-    renderer.write(overview_page(report, intro, sum(each.count for each in problems), publisher))
-
-
-def _pages(report: Report, job: Job, publisher: Publisher) -> Iterator[Page]:
-    if report.traces:
-        yield traces_page(report, publisher)
-        yield usage_page(report.usage, publisher)
-        yield quality_page(report, publisher)
-        yield sampling_page(report, _decisions(report, job), job.settings.sampling, publisher)
-    if publisher.addresses.with_page["conversation"]:
-        yield conversations_page(report, publisher)
-    if len(report.runs) > 1:
-        yield runs_page(report, publisher)
-    for run in report.runs:
-        yield run_page(run, report, publisher)
-    for comparison in report.comparisons:
-        yield comparison_page(comparison, publisher)
+    decisions, rate = sampling_decisions(report, library.job), library.job.settings.sampling.rate
+    return {each.trace.id for each in decisions if each.is_kept(rate)}

@@ -56,8 +56,14 @@ class Addresses:
 
     def page(self, folder: Folder, id_: str) -> str:
         """Where the page is written, unless it is packed."""
-        names = {"trace": self.traces, "case": self.cases, "conversation": self.conversations}
-        return f"{folder}/{slug(names[folder][id_])}.html"
+        names = (
+            self.traces
+            if folder == "trace"
+            else self.cases
+            if folder == "case"
+            else self.conversations
+        )
+        return f"{folder}/{slug(names[id_])}.html"
 
     def pack(self, folder: Folder, page: str) -> str:
         """By hash, so that a new page changes one pack and no other."""

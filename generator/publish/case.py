@@ -9,7 +9,6 @@ from msgspec.structs import astuple
 from ..analyse.diff import Change, Step, first_divergence
 from ..model.runs import Attempt
 from ..model.spans import Kind
-from ..model.traces import Node
 from . import formats
 from .edits import Edit, word_edits
 from .publisher import Publisher
@@ -78,13 +77,19 @@ def _diff(
     if len(shown) > room:
         changed = [pair for pair in shown if pair[1] != "same"]
         shown = changed[:room] + [pair for pair in changed[room:] if pair[0] is first]
+    olds = iter(publisher.fragments([step.before for step, _ in shown if step.before]))
+    news = iter(publisher.fragments([step.after for step, _ in shown if step.after]))
+    views = []
+    for step, state in shown:
+        links = next(olds) if step.before else "", next(news) if step.after else ""
+        views.append(astuple(_step(step, state, step is first, links, publisher.screen)))
     return DiffView(
         before,
         after,
-        f"{', '.join(counts)} of {formats.count(len(steps), 'span')}"
+        f"{', '.join(counts)} of {formats.count(len(steps), 'step')}"
         if counts
         else "No differences",
-        [astuple(_step(step, state, step is first, publisher)) for step, state in shown],
+        views,
         len(steps) - len(shown),
     )
 
@@ -95,16 +100,15 @@ def _state(step: Step) -> State:
     return "added" if step.after else "missing"
 
 
-def _step(step: Step, state: State, is_first: bool, publisher: Publisher) -> StepView:
-    screen = publisher.screen
-
-    def anchor(node: Node | None) -> str:
-        return publisher.fragment(node.span.span_id, node.index, node.shares_id) if node else ""
-
+def _step(
+    step: Step, state: State, is_first: bool, links: tuple[str, str], screen: Screen
+) -> StepView:
     node = step.after or step.before
     assert node
     notes: list[str] = []
     texts: list[tuple[str, list[Edit]]] = []
+    if state in ("added", "missing") and (below := node.stop - node.index - 1):
+        notes.append(f"with {formats.count(below, 'span')} below it")
     for change in step.changes:
         if change.aspect == "documents":
             texts.append((change.aspect, _document_edits(change, screen)))
@@ -115,7 +119,7 @@ def _step(step: Step, state: State, is_first: bool, publisher: Publisher) -> Ste
             texts.append((change.aspect, word_edits(before, after)))
         else:
             notes.append(f"different {change.aspect}")
-    name, links = screen.span_name(node.span), (anchor(step.before), anchor(step.after))
+    name = screen.span_name(node.span)
     return StepView(
         state, step.depth + 1, node.span.kind, name, *links, " · ".join(notes), texts, is_first
     )

@@ -14,10 +14,8 @@ from ..normalise import Vocabulary
 from . import formats
 from .messages import DocumentView, MessageView, document_views, message_views
 from .publisher import Publisher
-from .screen import Text
+from .screen import Pairs, Text
 from .views import Tone
-
-Pairs = Sequence[tuple[str, Text]]
 
 FLAWS: dict[Flaw, str] = {
     "missing_parent": "Its parent is not in the input",
@@ -45,7 +43,7 @@ class Notice(Struct, array_like=True, gc=False):
 
 
 class CostView(Struct, array_like=True, gc=False):
-    total: str
+    usd: float
     source: str
     lines: Sequence[PriceLine]
 
@@ -56,12 +54,13 @@ class Entry(Struct, omit_defaults=True, gc=False):
     name: str
     note: str = ""
     href: str = ""
-    attributes: Pairs = ()
+    attributes: Pairs | None = None
 
 
 class Detail(Struct, omit_defaults=True, gc=False):
     kind: str
-    attributes: Pairs
+    keys: int  # The place of its attributes' keys among the trace's key lists.
+    values: list[Text]
     resource: int  # Its place among the trace's resources.
     otel_kind: str = ""
     finish: str = ""
@@ -80,6 +79,7 @@ class Detail(Struct, omit_defaults=True, gc=False):
 
 class Details(Struct):
     spans: list[Detail]
+    keys: list[tuple[str, ...]]
     resources: list[Pairs]
     messages: list[MessageView]
     spoken: int  # The first messages are the transcript; the rest only restate them.
@@ -95,7 +95,7 @@ def details_of(
     screen, nodes = publisher.screen, trace.nodes
     expected = _expected_documents(trace, outcomes)
     incoming = _incoming_links(trace, dataset, publisher)
-    resources = _Resources()
+    resources, key_lists = _Resources(), dict[tuple[str, ...], int]()
     contents = [_content(node.span, vocabulary, screen.show_content) for node in nodes]
 
     spans = []
@@ -103,8 +103,16 @@ def details_of(
         span, attributes = node.span, node.span.attributes
         if screen.show_content:
             attributes = {k: v for k, v in attributes.items() if k not in content.keys}
-        shown, resource = screen.attributes(attributes), resources.place(span)
-        detail = Detail(span.kind, shown, resource, span.otel_kind, span.finish, span.usage)
+        keys, values = screen.attributes(attributes)
+        detail = Detail(
+            span.kind,
+            key_lists.setdefault(keys, len(key_lists)),
+            values,
+            resources.place(span),
+            span.otel_kind,
+            span.finish,
+            span.usage,
+        )
         if notices := [*_notices(node, publisher)]:
             detail.notices = notices
         if node.cost:
@@ -118,7 +126,9 @@ def details_of(
         spans.append(detail)
 
     messages, spoken = _converse(nodes, contents, spans, publisher)
-    return Details(spans, list(map(screen.attributes, resources.seen)), messages, spoken)
+    return Details(
+        spans, list(key_lists), list(map(screen.attributes, resources.seen)), messages, spoken
+    )
 
 
 def _expected_documents(trace: Trace, outcomes: Mapping[Attempt, Outcome]) -> list[Sequence[str]]:
@@ -246,7 +256,7 @@ def _notices(node: Node, publisher: Publisher) -> Iterator[Notice]:
 
 def _cost(cost: Cost, publisher: Publisher) -> CostView:
     model = f" for {publisher.screen.name(cost.priced_as)}" if cost.priced_as else ""
-    return CostView(formats.usd(cost.usd), _PRICED_BY[cost.source] + model, cost.lines)
+    return CostView(cost.usd, _PRICED_BY[cost.source] + model, cost.lines)
 
 
 def _events(span: Span, publisher: Publisher) -> list[Entry]:

@@ -1,9 +1,11 @@
 """What every view is made with: the screen for text, and links to everything else."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from ..model.runs import Attempt, Run, SpanRef
+from ..model.traces import Node
 from .addresses import Addresses
 from .screen import Screen
 
@@ -18,9 +20,15 @@ class Publisher:
         shown = self.screen.id(span_id)
         return f"span-{shown}~{index}" if shares_id or shown != span_id else f"span-{shown}"
 
-    def fragment(self, span_id: str, index: int, shares_id: bool) -> str:
-        anchor = self.anchor(span_id, index, shares_id)
-        return f"#{anchor if _URL_SAFE.fullmatch(anchor) else quote(anchor)}"
+    def anchors(self, nodes: Sequence[Node]) -> list[str]:
+        ids = [node.span.span_id for node in nodes]
+        if self.screen.are_whole_ids(ids) and not any(n.flaws or n.span.shared for n in nodes):
+            return [f"span-{id_}" for id_ in ids]
+        return [self.anchor(node.span.span_id, node.index, node.shares_id) for node in nodes]
+
+    def fragments(self, nodes: Sequence[Node]) -> list[str]:
+        anchors = self.anchors(nodes)
+        return anchors if _URL_SAFE.fullmatch("".join(anchors)) else list(map(quote, anchors))
 
     def trace_href(self, trace_id: str, span_id: str = "") -> str:
         page = self.addresses.of("trace", trace_id)
@@ -30,7 +38,7 @@ class Publisher:
         page = self.addresses.of("trace", span.trace_id) if span else ""
         if not span or not page:
             return ""
-        return page + self.fragment(span.span_id, span.index, span.shares_id)
+        return f"{page}#{quote(self.anchor(span.span_id, span.index, span.shares_id))}"
 
     def attempt_href(self, attempt: Attempt) -> str:
         """Its trace, opened at its subtree if it has one; failing that, its case."""

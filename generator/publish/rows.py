@@ -23,20 +23,18 @@ class Row(Struct, gc=False):
 
     anchor: str
     level: int
-    position: int
-    siblings: int
     has_children: bool
     kind: Kind
     name: str
     marks: Sequence[Mark]
-    offset: str  # In percent of the trace; empty for a span with no times.
-    width: str
+    offset: int | None  # In millionths of the trace; None for a span with no times.
+    width: int  # Never zero, for which SVG would draw nothing.
     duration: str
     tokens: str
     cost: str
 
 
-class RowData(Struct, array_like=True, omit_defaults=True, gc=False):
+class RowData(Struct, array_like=True, gc=False):
     """What the browser needs to fold, search, zoom and replay rows that it has not drawn."""
 
     anchor: str
@@ -58,37 +56,33 @@ _MARKS = {
     "cut off": "warn",
     "filtered": "warn",
 }
-_HAIR = 0.0001  # SVG draws nothing for a width of zero.
+_STEPS = 1_000_000
 _ABNORMAL_FINISH = {"length": "cut off", "filtered": "filtered"}
 
 
 def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData]]:
     nodes, origin = trace.nodes, trace.start_ns or 0
-    percent = 100_000 / max((trace.end_ns or 0) - origin, 1)  # For each microsecond.
+    extent = max(((trace.end_ns or 0) - origin) // 1000, 1)
     marks, critical = _marks(nodes), critical_path(trace)
     _mark_services(nodes, marks, publisher)
-    positions, families = _positions(nodes)
     rows, data = [], []
-    for node in nodes:
+    for node, anchor in zip(nodes, publisher.anchors(nodes), strict=True):
         span, index, level = node.span, node.index, node.depth + 1
         start = None if span.start_ns is None else (span.start_ns - origin) // 1000
         end = None if span.end_ns is None else (span.end_ns - origin) // 1000
         length = None if start is None or end is None else end - start
-        anchor = publisher.anchor(span.span_id, index, node.shares_id)
         name = publisher.screen.span_name(span)
         has_cost = node.total_usd is not None or node.total_unpriced
         rows.append(
             Row(
                 anchor,
                 level,
-                positions[index],
-                families[node.parent],
                 node.stop > index + 1,
                 span.kind,
                 name,
                 marks.get(index, ()),
-                "" if start is None else f"{start * percent:.4f}",
-                f"{max((length or 0) * percent, _HAIR):.4f}",
+                None if start is None else start * _STEPS // extent,
+                max((length or 0) * _STEPS // extent, 1),
                 formats.duration(None if length is None else length * 1000),
                 f"{node.total_tokens:,}" if node.total_tokens else "",
                 formats.usd(node.total_usd, node.total_unpriced) if has_cost else "",
@@ -109,16 +103,6 @@ def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData
             )
         )
     return rows, data
-
-
-def _positions(nodes: Sequence[Node]) -> tuple[list[int], dict[int | None, int]]:
-    """Each node's place among its siblings, and how many children each parent has."""
-    positions: list[int] = []
-    families: dict[int | None, int] = {}
-    for node in nodes:
-        families[node.parent] = position = families.get(node.parent, 0) + 1
-        positions.append(position)
-    return positions, families
 
 
 def _mark_services(

@@ -25,6 +25,7 @@ _CODE_WORD = re.compile(r"[a-z][a-z0-9_.-]{0,31}")
 _DOCUMENT_ID = re.compile(r"[a-z][a-z0-9_-]{0,63}|[0-9]{1,6}|[0-9a-f-]{32,36}")
 _EVENT_NAME = re.compile(r"[\w.:-]{0,80}", re.ASCII)
 _BINARY_ID = re.compile(r"[0-9a-f]{16}(?:[0-9a-f]{16})?")
+_SPAN_IDS = re.compile(r"[0-9a-f]{16}(?:,[0-9a-f]{16})*+")
 _IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
@@ -34,6 +35,8 @@ class Withheld(Struct, frozen=True, gc=False):
 
 
 Text = str | Withheld
+Pairs = tuple[tuple[str, ...], list[Text]]
+"""Attributes: their keys, which many spans share, and their values."""
 
 
 class Screen:
@@ -59,11 +62,15 @@ class Screen:
         """A trace or span id is random digits, however much it resembles a card number."""
         return text if _BINARY_ID.fullmatch(text) else self.name(text)
 
+    def are_whole_ids(self, ids: list[str]) -> bool:
+        """Whether all are ordinary span ids, which is quicker to ask once than of each."""
+        return bool(_SPAN_IDS.fullmatch(",".join(ids))) and set(map(len, ids)) == {16}
+
     def span_name(self, span: Span) -> str:
         """A name that is a template is filled in only if content is shown."""
-        is_template = self.show_content and "{" in span.name
-        formatted = self._vocabulary.formatted_name(span) if is_template else ""
-        return self.name(formatted or span.name) or "(unnamed)"
+        if self.show_content and "{" in span.name:
+            return self.name(self._vocabulary.formatted_name(span) or span.name)
+        return self.name(span.name) or "(unnamed)"
 
     def service(self, span: Span) -> str:
         service = span.facts.get("service", "")
@@ -120,13 +127,13 @@ class Screen:
         is_inline = len(uri) <= LONGEST_IMAGE and _IMAGE.fullmatch(uri)
         return uri if self.show_content and is_inline else None
 
-    def attributes(self, attributes: Attributes) -> list[tuple[str, Text]]:
+    def attributes(self, attributes: Attributes) -> Pairs:
         """Spans come in few shapes, so what to do with each value is worked out once a shape."""
         values = attributes.values()
         names, screens = self._plan(tuple(attributes), tuple(map(type, values)))
         texts = list(map(operator.call, screens, values))
         self.withheld += list(map(type, texts)).count(Withheld)
-        return list(zip(names, texts, strict=True))
+        return names, texts
 
     def value(self, key: str, value: Any) -> Any:
         """An attribute's value, scrubbed but whole and in its own type, or `Withheld`."""
@@ -136,8 +143,8 @@ class Screen:
 
     def _plan_for(
         self, keys: tuple[str, ...], types: tuple[type, ...]
-    ) -> tuple[list[str], list[Callable[[Any], Text]]]:
-        return list(map(self.name, keys)), list(map(self._screen_for, keys, types))
+    ) -> tuple[tuple[str, ...], list[Callable[[Any], Text]]]:
+        return tuple(map(self.name, keys)), list(map(self._screen_for, keys, types))
 
     def _screen_for(self, key: str, kind: type) -> Callable[[Any], Text]:
         is_private = self._vocabulary.field_of(key) is None or self._vocabulary.is_content_key(key)

@@ -1,7 +1,7 @@
 """A trace's page: its verdicts, figures, rows and details."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -16,7 +16,7 @@ from . import formats
 from .details import Details, details_of
 from .publisher import Publisher
 from .rows import Row, RowData, rows_of
-from .verdict import VerdictView, verdict_view
+from .verdict import VerdictView
 from .views import Link, Page
 
 _ACTIVITIES = {"approval": "approval wait", "queue": "queue wait"}
@@ -59,6 +59,7 @@ def trace_page(
     trace: Trace,
     summary: Summary,
     outcomes: Mapping[Attempt, Outcome],
+    verdict_of: Callable[[Attempt], VerdictView],
     dataset: Dataset,
     vocabulary: Vocabulary,
     publisher: Publisher,
@@ -71,7 +72,7 @@ def trace_page(
     pinned = [
         Pinned(
             outcome.root.index,
-            verdict_view(attempt, outcome, dataset.runs[attempt.run], publisher),
+            verdict_of(attempt),
             _answer(attempt, publisher),
         )
         for attempt, outcome in outcomes.items()

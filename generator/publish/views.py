@@ -20,7 +20,7 @@ class Page(Struct):
     view: object
 
 
-class Cell(Struct, array_like=True, omit_defaults=True, gc=False):
+class Cell(Struct, array_like=True, gc=False):
     text: str
     sort: float | None = None  # Without it, a cell sorts by its text.
     href: str = ""

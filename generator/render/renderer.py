@@ -1,8 +1,9 @@
 """Pages become HTML: a template for the body, inside one frame."""
 
+import html
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,12 @@ class _Unindent(Extension):
         return re.sub(r"(?m)^ +", "", source)
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """The usual chain of mappings is flattened anew for each render."""
+        return {**self.globals, **(d or {})}
+
+
 class Renderer:
     def __init__(
         self, frame: Frame, look: Look, put: Put, inline_bytes: float = INLINE_BYTES
@@ -62,7 +69,7 @@ class Renderer:
     @cached_property
     def _environment(self) -> jinja2.Environment:
         own = [jinja2.FileSystemLoader(self.look.templates)] if self.look.templates else []
-        environment = jinja2.Environment(
+        environment = _Environment(
             loader=jinja2.ChoiceLoader([*own, jinja2.PackageLoader("spansite.templates", "")]),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
@@ -72,6 +79,8 @@ class Renderer:
         )
         environment.globals = {"site": self.frame}
         environment.filters |= {"json": inline_json, "shelf": self.shelf, "grid_data": self._grid}
+        # For blocks that turn autoescaping off: the same escaping, with no `Markup` to make.
+        environment.filters["text"] = html.escape
         return environment
 
     def _template(self, name: str) -> jinja2.Template:
@@ -108,8 +117,8 @@ class Renderer:
     def write_host_files(self, home: str) -> None:
         style = (STATIC / "css" / "not-found.css").read_text("utf-8")
         policy = Markup(host.policy(styles=host.hash_source(style)))
-        html = self.template("404").render(style=Markup(style), policy=policy, home=home)
-        self.put("404.html", html.encode())
+        page = self.template("404").render(style=Markup(style), policy=policy, home=home)
+        self.put("404.html", page.encode())
         self.put("_headers", host.headers(style))
         for asset in (self.look.style, self.look.script, self.look.icon):
             self.put(asset.path, asset.content)

@@ -45,6 +45,7 @@ def trace_context(
         "rows": shelf(view.row_data),
         "spans": shelf(view.details.spans),
         "messages": shelf(view.details.messages),
+        "keys": shelf(view.details.keys),
         "resources": shelf(view.details.resources),
     }
     return {

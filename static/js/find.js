@@ -27,10 +27,14 @@ function wordsOf(value) {
  * @param {Shelves} shelves
  */
 async function indexOf(tree, shelves) {
-  const [spans, messages] = await Promise.all([shelves.spans.all(), shelves.messages.all()]);
+  const [spans, messages, keys] = await Promise.all([
+    shelves.spans.all(),
+    shelves.messages.all(),
+    shelves.keys.all(),
+  ]);
   const texts = spans.map(({ cost, ...span }, row) => {
     const [anchor, , name] = tree.rows[row];
-    return `${name}\n${anchor.slice("span-".length)}\n${wordsOf(span)}`.toLowerCase();
+    return `${name}\n${anchor.slice("span-".length)}\n${wordsOf([keys[span.keys], span])}`.toLowerCase();
   });
   for (const { source, parts } of messages) texts[source] += `\n${wordsOf(parts).toLowerCase()}`;
   return texts;

@@ -11,11 +11,15 @@ export class Outline {
     /** Where each row's subtree ends. */
     this.stops = new Int32Array(this.length).fill(this.length);
     this.collapsed = new Uint8Array(this.length);
+    /** Each row's place among its siblings, and the children of each row, with the roots first. */
+    this.positions = new Int32Array(this.length);
+    this.families = new Int32Array(this.length + 1);
     /** @type {number[]} */
     const path = [];
     levels.forEach((level, row) => {
       while (path.length >= level) this.stops[path.pop() ?? 0] = row;
       this.parents[row] = path.at(-1) ?? -1;
+      this.positions[row] = ++this.families[this.parents[row] + 1];
       path.push(row);
     });
   }

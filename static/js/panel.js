@@ -7,19 +7,20 @@ import { count, dollars } from "./numbers.js";
 /** @import { Doc, Message, Text } from "./messages.js" */
 /** @import { Shelf } from "./shelf.js" */
 
-/** @typedef {[key: string, value: Text][]} Pairs */
+/** @typedef {[keys: string[], values: Text[]]} Pairs */
 /** @typedef {[start: number, stop: number][]} Ranges */
 /** @typedef {{name: string, note?: string, href?: string, attributes?: Pairs}} Entry */
 /**
  * @typedef {object} Detail
  * @property {string} kind
- * @property {Pairs} attributes
+ * @property {number} keys
+ * @property {Text[]} values
  * @property {number} resource
  * @property {string} [otel_kind]
  * @property {string} [finish]
  * @property {{input?: number, output?: number, cache_read?: number, reasoning?: number}} [usage]
  * @property {[tone: string, title: string, text: Text][]} [notices]
- * @property {[total: string, source: string, lines: [string, number, number][]]} [cost]
+ * @property {[usd: number, source: string, lines: [string, number, number][]]} [cost]
  * @property {Ranges} [input_messages]
  * @property {Ranges} [output_messages]
  * @property {Text} [input]
@@ -29,7 +30,7 @@ import { count, dollars } from "./numbers.js";
  * @property {Entry[]} [events]
  * @property {Entry[]} [links]
  */
-/** @typedef {{spans: Shelf<Detail>, messages: Shelf<Message>, resources: Shelf<Pairs>}} Shelves */
+/** @typedef {{spans: Shelf<Detail>, messages: Shelf<Message>, keys: Shelf<string[]>, resources: Shelf<Pairs>}} Shelves */
 
 const MOST_RECENT = 4;
 const LONG_VALUE = 80;
@@ -65,10 +66,11 @@ function section(title, children, open = true) {
 }
 
 /** @param {Pairs} [pairs] */
-function drawPairs(pairs) {
-  if (!pairs?.length) return undefined;
+function drawPairs([keys, values] = [[], []]) {
+  if (!keys.length) return undefined;
   const list = make("dl.fields.attributes");
-  for (const [key, value] of pairs) {
+  for (const [at, key] of keys.entries()) {
+    const value = values[at];
     const steps = key.split(/(?<=\.)/).flatMap((step) => [step, make("wbr")]);
     const style = typeof value === "string" && value.length > LONG_VALUE ? "long" : "";
     list.append(
@@ -146,14 +148,15 @@ function drawHeader(name, span) {
  * @param {string} name
  * @param {string} answer What the eval expected, to mark in what the span returned.
  */
-export async function drawSpan({ spans, messages, resources }, row, name, answer) {
+export async function drawSpan({ spans, messages, keys, resources }, row, name, answer) {
   const span = await spans.at(row);
   /** @param {Ranges} [ranges] */
   const said = async (ranges = []) =>
     (await Promise.all(ranges.map(([start, stop]) => messages.slice(start, stop)))).flat();
-  const [heard, spoke, resource] = await Promise.all([
+  const [heard, spoke, names, resource] = await Promise.all([
     said(span.input_messages),
     said(span.output_messages),
+    keys.at(span.keys),
     resources.at(span.resource),
   ]);
   const [inputTitle, outputTitle] = PAYLOADS[span.kind] ?? ["Input", "Output"];
@@ -167,7 +170,7 @@ export async function drawSpan({ spans, messages, resources }, row, name, answer
     section(`Documents (${documents.length})`, gradually(documents, drawDocument)),
   ];
   for (const part of returned) if (part) highlight(part, answer);
-  const isWithheld = span.attributes.some(([, value]) => typeof value !== "string");
+  const isWithheld = span.values.some((value) => typeof value !== "string");
   return [
     drawHeader(name, span),
     ...(span.notices ?? []).map(([tone, title, text]) =>
@@ -176,11 +179,11 @@ export async function drawSpan({ spans, messages, resources }, row, name, answer
     section(inputTitle, [...drawHistory(heard), span.input && drawPayload(span.input)]),
     section(`Documents given (${given.length})`, gradually(given, drawDocument), false),
     ...returned,
-    cost && section(`Cost ${cost[0]}`, drawCost(cost)),
+    cost && section(`Cost ${dollars(cost[0])}`, drawCost(cost)),
     section(`Events (${events.length})`, gradually(events, drawEntry)),
     section(`Links (${links.length})`, gradually(links, drawEntry)),
     section("Attributes", [
-      drawPairs(span.attributes),
+      drawPairs([names, span.values]),
       isWithheld
         ? make("p", make("small", "Build with --show-content to publish withheld values."))
         : "",

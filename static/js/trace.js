@@ -21,6 +21,7 @@ export async function startTrace(page) {
   const shelves = {
     spans: new Shelf(data.spans),
     messages: new Shelf(data.messages),
+    keys: new Shelf(data.keys),
     resources: new Shelf(data.resources),
   };
   const [rows, verdicts] = await Promise.all([

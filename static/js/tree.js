@@ -105,6 +105,8 @@ export class Tree extends EventTarget {
       /** @type {HTMLElement} */ (parse(this.rows[row][9] ?? "").firstChild);
     this.elements.set(row, element);
     element.dataset.row = String(row);
+    element.ariaPosInSet = String(this.outline.positions[row]);
+    element.ariaSetSize = String(this.outline.families[this.outline.parents[row] + 1]);
     element.ariaSelected = String(row === this.selected);
     if (this.outline.hasChildren(row)) element.ariaExpanded = String(!this.outline.collapsed[row]);
     for (const decorate of this.decorators) decorate(row, element);

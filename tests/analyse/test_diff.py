@@ -101,11 +101,16 @@ def test_any_two_trees_align_with_every_span_once():
         ]
         return analyse_trace(prefix, list(map(VOCABULARY.normalise, spans)), Prices({})).nodes
 
+    def covered(pairs):
+        spans = (range(n.index, n.index + 1 if other else n.stop) for n, other in pairs if n)
+        return sorted(index for indexes in spans for index in indexes)
+
     for _ in range(200):
         before, after = tree("a"), tree("b")
         steps = diff(before, after, VOCABULARY)
-        assert sorted(s.before.index for s in steps if s.before) == list(range(len(before)))
-        assert sorted(s.after.index for s in steps if s.after) == list(range(len(after)))
+        olds = covered((step.before, step.after) for step in steps)
+        news = covered((step.after, step.before) for step in steps)
+        assert (olds, news) == (list(range(len(before))), list(range(len(after))))
 
 
 def test_words():

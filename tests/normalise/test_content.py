@@ -361,7 +361,7 @@ def test_no_value_raises_or_is_changed(kind, attributes, value, event):
     recorded = raw(attributes, resource=attributes, events=(Event(event, 1, attributes),))
     normalised = VOCABULARY.normalise(recorded)
     hash(VOCABULARY.content(normalised))
-    for method in ("fingerprint", "asked_tools", "missing", "scores", "execution_id"):
+    for method in ("asked_tools", "missing", "scores", "execution_id"):
         getattr(VOCABULARY, method)(normalised)
     for key, held in attributes.items():
         assert VOCABULARY.publishable(key, held) in (True, False)

@@ -1,7 +1,6 @@
 """OTLP as JSON: the specification's form, protobuf's own JSON, snake case, and Tempo's export."""
 
 from collections.abc import Iterator
-from sys import intern
 from typing import Any
 
 from ...model.spans import Attributes, Event, Link, RawSpan
@@ -105,10 +104,9 @@ def _time(value: str | float) -> int | None:
 def _attributes(pairs: list[schema.Pair] | Attributes) -> Attributes:
     if isinstance(pairs, dict):
         return pairs
-    # Most values are text, and are had without a call. Keys that are one object are stored and
-    # hashed once, not once a span.
+    # Most values are text, and are had without a call.
     return {
-        intern(pair.key): (type(typed := pair.value) is schema.Value and typed.string_value)
+        pair.key: (type(typed := pair.value) is schema.Value and typed.string_value)
         or _value(typed)
         for pair in pairs
     }
