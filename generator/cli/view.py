@@ -14,6 +14,7 @@ import watchfiles
 from .. import api
 from ..model.problems import SpansiteError
 from ..pipeline.job import Options, job_for
+from .progress import progress_bar
 from .report import print_problems
 from .server import Server
 
@@ -25,7 +26,9 @@ def serve(
         site = Path(folder, "site")
 
         def rebuild() -> None:
-            print_problems(api.build(*inputs, output=site, show_content=True, **options))
+            with progress_bar() as progress:  # A new one: time spent idle is not slow work.
+                options["progress"] = progress
+                print_problems(api.build(*inputs, output=site, show_content=True, **options))
 
         rebuild()
         try:
