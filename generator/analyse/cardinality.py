@@ -116,4 +116,4 @@ def _measure(column: Column, first: Node, vocabulary: Vocabulary) -> Attribute:
 
 
 def _lowest(hashes: Iterable[int]) -> list[int]:
-    return sorted(dict.fromkeys(hashes))[:EXACT_UP_TO]
+    return sorted(set(hashes))[:EXACT_UP_TO]

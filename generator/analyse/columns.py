@@ -45,6 +45,10 @@ class Column:
         return _INDEX.sub("N", self.key)
 
     @cached_property
+    def is_text(self) -> bool:
+        return set(map(type, self.values)) == {str}
+
+    @cached_property
     def encoded(self) -> list[bytes]:
         try:
             return list(map(_pack, self.values))

@@ -24,11 +24,10 @@ def file_spans(
         id_: _entry(held, block, selection)
         for (id_, held), block in zip(by_trace.items(), blocks, strict=True)
     }
-    for span in vocabulary.may_hold("execution_id", spans):
-        if execution_id := vocabulary.execution_id(span):
-            entries[span.trace_id].executions.setdefault(execution_id, []).append(span.span_id)
-    for span in vocabulary.may_hold("session_id", spans):
+    for span in vocabulary.holders(spans, "execution_id", "session_id"):
         entry = entries[span.trace_id]
+        if execution_id := vocabulary.execution_id(span):
+            entry.executions.setdefault(execution_id, []).append(span.span_id)
         entry.session_id = _least(entry.session_id, vocabulary.session_id(span))
     return list(entries.values())
 

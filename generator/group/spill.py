@@ -26,7 +26,7 @@ class Spill(Generic[T]):
         return [Block(file.name, at, len(data)) for at, data in zip(offsets, encoded, strict=False)]
 
     def fetch(self, block: Block) -> T:
-        with open(block.path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slower)
+        with open(block.path, "rb", buffering=0) as file:
             file.seek(block.offset)
             data = file.read(block.size)
         found: T = pickle.loads(data) if data.startswith(pickle.PROTO) else self._decode(data)

@@ -44,20 +44,15 @@ class Vocabulary:
             return ()
         return Reading(self._index, span).asked_tools()
 
-    def may_hold(self, field: str, spans: Sequence[RawSpan]) -> list[RawSpan]:
-        """The spans with an attribute or a resource that names `field`. Usually they are few."""
-        keys = set[str]().union(
-            *[span.attributes for span in spans],
-            *{id(s.resource): s.resource for s in spans}.values(),
-        )
-        named = {key for key in keys if self.field_of(key) == field}
-        if not named:
-            return []
-        return [
-            s
-            for s in spans
-            if not (named.isdisjoint(s.attributes) and named.isdisjoint(s.resource))
-        ]
+    def holders(self, spans: Sequence[RawSpan], *fields: str) -> list[RawSpan]:
+        """The spans whose attributes or resource name one of `fields`. Usually they are few."""
+        resources = {id(span.resource): span.resource for span in spans}.values()
+        keys = set[str]().union(*[span.attributes for span in spans], *resources)
+        named = {key for key in keys if self.field_of(key) in fields}
+        if any(not named.isdisjoint(resource) for resource in resources):
+            return list(spans)
+        found = {at for key in named for at, span in enumerate(spans) if key in span.attributes}
+        return [spans[at] for at in sorted(found)]
 
     def formatted_name(self, span: RawSpan) -> str:
         """The span's name with its template filled in, if it has one. It is content."""
@@ -75,7 +70,7 @@ class Vocabulary:
 
     def results_on(self, spans: Sequence[RawSpan]) -> list[Result]:
         """One result for each judged span among the spans of one or more whole traces."""
-        if not self.may_hold("score_name", spans) and not any(span.events for span in spans):
+        if not self.holders(spans, "score_name") and not any(span.events for span in spans):
             return []
         return scores.results_on(self._index, spans)
 

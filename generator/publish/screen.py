@@ -21,6 +21,7 @@ LONGEST_IMAGE = 2_000_000
 
 # The exact length of a short value would help to confirm a guess at it.
 _SHORT = 100
+_MOST_REMEMBERED = 4096
 _CODE_WORD = re.compile(r"[a-z][a-z0-9_.-]{0,31}")
 _DOCUMENT_ID = re.compile(r"[a-z][a-z0-9_-]{0,63}|[0-9]{1,6}|[0-9a-f-]{32,36}")
 _EVENT_NAME = re.compile(r"[\w.:-]{0,80}", re.ASCII)
@@ -34,9 +35,24 @@ class Withheld(Struct, frozen=True, gc=False):
     size: str
 
 
+_SHORT_VALUE = Withheld(f"under {_SHORT} characters")
+
 Text = str | Withheld
 Pairs = tuple[tuple[str, ...], list[Text]]
 """Attributes: their keys, which many spans share, and their values."""
+
+
+class _Memo(dict[Any, Text]):
+    """A cache whose hits run no Python. It takes no more once it is full."""
+
+    def __init__(self, screen: Callable[[Any], Text]) -> None:
+        self._screen = screen
+
+    def __missing__(self, value: Any) -> Text:
+        text = self._screen(value)
+        if len(self) < _MOST_REMEMBERED:
+            self[value] = text
+        return text
 
 
 class Screen:
@@ -49,7 +65,9 @@ class Screen:
         self._allowed = re.compile("|".join(map(fnmatch.translate, allowed)) or "(?!)")
         # Names and short attributes come back in span after span.
         self.name = lru_cache(maxsize=1 << 16)(self._name)
-        self._known_attribute = lru_cache(maxsize=1 << 14, typed=True)(self._attribute)
+        self._memos = lru_cache(maxsize=1 << 10)(
+            lambda key, _: _Memo(partial(self._attribute, key))
+        )
         self._may_show = lru_cache(maxsize=1 << 14)(self._key_may_show)
         self._plan = lru_cache(maxsize=1 << 10)(self._plan_for)
 
@@ -154,11 +172,11 @@ class Screen:
             return partial(self._list, key)
         if kind is dict or (kind is str and is_private):
             return partial(self._attribute, key)
-        return partial(self._known_attribute, key)
+        return self._memos(key, kind).__getitem__
 
     def _list(self, key: str, items: list[Any]) -> Text:
         is_word = len(items) == 1 and type(items[0]) is str and len(items[0]) < _SHORT
-        return self._known_attribute(key, (items[0],)) if is_word else self._attribute(key, items)
+        return self._memos(key, tuple)[(items[0],)] if is_word else self._attribute(key, items)
 
     def _attribute(self, key: str, value: Any) -> Text:
         shown = self.value(key, value)
@@ -180,12 +198,12 @@ _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _size_of(text: str) -> Withheld:
-    return _withheld(len(text))
+    return _SHORT_VALUE if len(text) < _SHORT else _withheld(len(text))
 
 
 @lru_cache(maxsize=1 << 14)
 def _withheld(length: int) -> Withheld:
-    return Withheld(f"{length:,} characters" if length >= _SHORT else f"under {_SHORT} characters")
+    return Withheld(f"{length:,} characters")
 
 
 def _clip(scrubbed: str) -> str:

@@ -16,6 +16,7 @@ from .assets import fingerprint
 Put = Callable[[str, bytes], None]
 
 USUAL_PIECE_BYTES = 512 * 1024
+_LEAST_ITEM_BYTES = 40  # A list this long need not be encoded to learn that it is too large.
 _MOST_PIECE_BYTES = 4 * USUAL_PIECE_BYTES
 _MOST_FILE_CHARACTERS = 4_000_000  # At most 16 MB, well inside a host's 25 MiB.
 
@@ -37,10 +38,10 @@ class Shelf(Struct, omit_defaults=True):
 def shelve(
     items: Sequence[Any], put: Put, inline_bytes: float, key: Callable[[Any], str] | None = None
 ) -> Shelf:
-    whole = encode(items)
-    if len(whole) <= inline_bytes or not items:
-        return Shelf(len(items), Raw(whole))
-    del whole
+    if len(items) * _LEAST_ITEM_BYTES <= inline_bytes:
+        whole = encode(items)
+        if len(whole) <= inline_bytes:
+            return Shelf(len(items), Raw(whole))
     pieces = []
     for start, encoded in _cut(items):
         text = (b"[" + b",".join(encoded) + b"]").decode()

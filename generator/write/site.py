@@ -24,7 +24,7 @@ class Stage:
         if parent not in self._made:
             (self.folder / parent).mkdir(exist_ok=True)
             self._made.add(parent)
-        with open(f"{self.folder}/{path}", "wb") as file:  # noqa: PTH123 (a Path is slower)
+        with open(f"{self.folder}/{path}", "wb") as file:
             file.write(content)
 
     def files(self) -> list[str]:

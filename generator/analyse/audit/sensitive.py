@@ -39,8 +39,10 @@ def sensitive_values(
 
 def _suspects(column: Column, scrubber: Scrubber) -> Iterator[bytes]:
     values = column.distinct
-    texts = [encoded for encoded, value in values.items() if type(value) in (str, int)]
-    yield from values.keys() - texts
+    texts = list(values)
+    if not column.is_text:
+        texts = [encoded for encoded, value in values.items() if type(value) in (str, int)]
+        yield from values.keys() - texts
     for at in range(0, len(texts), _TEXTS_AT_ONCE):
         some = texts[at : at + _TEXTS_AT_ONCE]
         if scrubber.kinds(_BETWEEN.join(map(str, map(values.__getitem__, some)))):
