@@ -3,9 +3,10 @@
 import gzip
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -16,7 +17,8 @@ from tests.chromium import launch
 from .builds import Row
 from .measure import Bench
 
-OPENINGS = 15
+OPENINGS = 11
+_HOSTS = count()
 BARE = (
     "<!doctype html><title>bare</title><link rel=icon href=data:,>"
     + "<div>A row of text</div>" * 20
@@ -44,6 +46,10 @@ class Gzipped(SimpleHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # A tab that closes does not say goodbye.
+            super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -82,33 +88,36 @@ def pages(bench: Bench) -> Iterator[Row]:
 
 @contextmanager
 def _fresh(browser: Browser, address: str) -> Iterator[Page]:
-    """With an empty cache, and the tab already open."""
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         page = context.new_page()
-        page.wait_for_timeout(250)
         page.goto(address, wait_until="commit")
         yield page
 
 
 def _cold(browser: Browser, address: str, bare: str) -> str:
-    def painted(target: str) -> float:
-        with _fresh(browser, target) as page:
-            page.wait_for_timeout(400)  # Asking sooner would compete with the page.
-            return float(page.evaluate(PAINTED))
-
     with _fresh(browser, address) as page:
         page.wait_for_load_state("networkidle")
         size = page.evaluate(TRANSFERRED)
-    pairs = [(painted(bare), painted(address)) for _ in range(OPENINGS)]
+
+        def painted(target: str) -> float:
+            """A host name that is new to the browser has no cache, connection or process."""
+            page.goto("about:blank")
+            page.wait_for_timeout(500)
+            host = f"site{next(_HOSTS)}.localhost"
+            page.goto(target.replace("127.0.0.1", host), wait_until="commit")
+            page.wait_for_timeout(300)  # Asking sooner would compete with the page.
+            return float(page.evaluate(PAINTED))
+
+        pairs = [(painted(bare), painted(address)) for _ in range(OPENINGS)]
     plain, took = (median(times) for times in zip(*pairs, strict=True))
     ratio = f"{took / plain:.1f} × bare ({took:.0f} ms; bare {plain:.0f} ms)"
     return f"{ratio}; {size / 1000:,.0f} KB in all"
 
 
 def _work(page: Page, actions: dict[str, list[str]]) -> Iterator[Row]:
-    """The main thread's busy time for each of several scripts, to the end of the next frames."""
+    """The main thread's CPU time for each of several scripts, to the end of the next frames."""
     session = page.context.new_cdp_session(page)
-    session.send("Performance.enable")
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     def busy() -> float:
         metrics = session.send("Performance.getMetrics")["metrics"]

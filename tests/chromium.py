@@ -9,12 +9,13 @@ from playwright.sync_api import Error, sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+SOFTWARE = ["--disable-gpu"]  # Emulating a GPU is slower than doing without one.
 
 
 def launch(playwright):
     """$CHROMIUM, else one on the PATH, else Playwright's own."""
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-    return playwright.chromium.launch(executable_path=path, args=OFFLINE)
+    return playwright.chromium.launch(executable_path=path, args=OFFLINE + SOFTWARE)
 
 
 def is_installed():

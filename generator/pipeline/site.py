@@ -63,6 +63,7 @@ def look_of(settings: Settings) -> Look:
         icon=assets.asset("logo", logo.suffix.lower(), logo.read_bytes())
         if logo
         else assets.icon(),
+        has_logo=logo is not None,
         templates=settings.templates,
     )
 

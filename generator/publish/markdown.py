@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 # Past this a message is data, not prose, and some inputs make the parser slow.
 LONGEST_PARSED = 20_000
 _MARKUP = re.compile(r"\*\*|\*\S.*\*|`|\]\(|^\s*(?:#{1,6} |[-*+>] |\d+[.)] |\|)", re.MULTILINE)
+_MAY_OPEN_BLOCK = re.compile(r"[\s\d#>+~_|-]|```|\*[\s*]*(?:\s|$)")
 
 
 def parser() -> "MarkdownIt":
@@ -39,5 +40,8 @@ def message_html(text: str) -> str:
     """Empty if the text has no markup, and so reads the same raw."""
     if len(text) > LONGEST_PARSED or not _MARKUP.search(text):
         return ""
-    html: str = _message_parser().render(text)
+    markdown = _message_parser()
+    # Looking for blocks is most of the work, and many messages are one paragraph.
+    is_paragraph = "\n" not in text and not _MAY_OPEN_BLOCK.match(text)
+    html: str = f"<p>{markdown.renderInline(text)}</p>" if is_paragraph else markdown.render(text)
     return html

@@ -31,6 +31,7 @@ class Look(Struct, frozen=True):
     style: Asset
     script: Asset
     icon: Asset
+    has_logo: bool
     templates: Path | None
 
 

@@ -77,7 +77,7 @@ export function startFind(page, tree, shelves) {
     }
     for (const row of matches) isMatch[row] = 1;
     // With no match the whole tree stays, since an empty one would be a dead end.
-    tree.outline.filter(matches.length ? matches : null);
+    tree.filter(matches.length ? matches : null);
     tree.select(isMatch[tree.selected] || !matches.length ? tree.selected : matches[0]);
   }
 

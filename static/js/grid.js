@@ -34,11 +34,15 @@ export function startGrid(grid) {
     return query;
   }
 
+  /** The rows that pass the filters, as a count and a way to get some of them. */
   async function matching() {
     const loaded = await load();
     /** @type {[string, string][]} */
     const chosen = facets().map((select) => [select.name, select.value]);
-    return loaded.run(text.value, chosen, column(), sort.startsWith("-"));
+    const found = loaded.run(text.value, chosen, column(), sort.startsWith("-"));
+    /** @type {(from?: number, to?: number) => Row[]} */
+    const slice = (from, to) => Array.from(found.subarray(from, to), (at) => loaded.rows[at]);
+    return { length: found.length, slice };
   }
 
   async function draw() {
@@ -107,9 +111,9 @@ export function startGrid(grid) {
     change();
   });
   find(grid, "[data-csv]").addEventListener("click", async () => {
-    const rows = (await matching()).map(([cells]) =>
-      cells.map(([shown, , , , note]) => (note ? `${shown} ${note}` : shown)),
-    );
+    const rows = (await matching())
+      .slice()
+      .map(([cells]) => cells.map(([shown, , , , note]) => (note ? `${shown} ${note}` : shown)));
     download(grid.id, [heads.map((head) => head.textContent ?? ""), ...rows]);
   });
   draw();

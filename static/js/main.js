@@ -12,8 +12,6 @@ import { startTrace } from "./trace.js";
 
 /** @type {[selector: string, start: (element: HTMLElement) => unknown][]} */
 const PARTS = [
-  ["main.pack", unpack],
-  ["main.go", startGo],
   ["main.trace", startTrace],
   ["main.conversation", startConversation],
   [".grid", startGrid],
@@ -28,5 +26,22 @@ addEventListener("unhandledrejection", ({ reason }) => {
   document.querySelector("main")?.prepend(notice);
 });
 
-for (const [selector, start] of PARTS) findAll(document, selector).forEach(start);
-startKeys();
+findAll(document, "main.pack").forEach(unpack);
+findAll(document, "main.go").forEach(startGo);
+afterFirstPaint(() => {
+  for (const [selector, start] of PARTS) findAll(document, selector).forEach(start);
+  startKeys();
+});
+
+/**
+ * The page is worth reading as it came, so it is shown first. A hidden tab does not wait.
+ * @param {() => void} act
+ */
+function afterFirstPaint(act) {
+  if (document.hidden) return act();
+  const observer = new PerformanceObserver(() => {
+    observer.disconnect();
+    act();
+  });
+  observer.observe({ type: "paint", buffered: true });
+}

@@ -39,12 +39,17 @@ export class Outline {
     return rows;
   }
 
-  /** @param {number} row */
+  /**
+   * @param {number} row
+   * @returns {boolean} Whether it was out of sight.
+   */
   reveal(row) {
-    if (this.#kept && !this.#kept[row]) this.#keep(this.#kept, row);
+    const wasHidden = this.standIn(row) !== row || this.#kept?.[row] === 0;
+    if (this.#kept) this.#keep(this.#kept, row);
     for (let above = this.parents[row]; above >= 0; above = this.parents[above]) {
       this.collapsed[above] = 0;
     }
+    return wasHidden;
   }
 
   /**

@@ -2,8 +2,7 @@
 
 /** @typedef {[text: string, sort?: number | null, href?: string, tone?: string, note?: string]} Cell */
 /** @typedef {[cells: Cell[], tags: string[], words: string]} Row */
-
-const collator = new Intl.Collator("en", { numeric: true });
+/** @typedef {{indexes: Uint32Array, valued: number}} Order Rows with no value come last. */
 
 /** Collating is slow, so past this many different texts they sort by code unit. */
 const MOST_COLLATED = 4000;
@@ -14,15 +13,17 @@ export function terms(text) {
 }
 
 export class Query {
-  /** @type {Map<string, Uint32Array>} */
+  /** @type {Map<number, Order>} */
   #orders = new Map();
 
   /** @param {Row[]} rows */
   constructor(rows) {
     this.rows = rows;
     this.haystacks = rows.map(([cells, , words]) =>
-      `${cells.map(([text, , , , note = ""]) => `${text} ${note}`).join(" ")} ${words}`.toLowerCase(),
+      `${cells.map(([text, , , , note]) => `${text} ${note}`).join(" ")} ${words}`.toLowerCase(),
     );
+    // Each column is sorted ahead of need, in a task of its own.
+    for (const column of rows[0]?.[0].keys() ?? []) setTimeout(() => this.#order(column), 50);
   }
 
   /**
@@ -30,36 +31,35 @@ export class Query {
    * @param {[string, string][]} facets A value that starts with "!" must be absent.
    * @param {number} column Negative for the order that the build gave.
    * @param {boolean} isDescending
+   * @returns {Uint32Array} The rows' indexes.
    */
   run(text, facets, column, isDescending) {
-    const words = terms(text);
-    const wanted = facets.map(([key, value]) => ({
-      tag: `${key}=${value.replace(/^!/, "")}`,
-      isHeld: !value.startsWith("!"),
-    }));
-    const found = [];
-    for (const index of this.#order(column, isDescending)) {
-      const row = this.rows[index];
-      if (
-        wanted.every(({ tag, isHeld }) => row[1].includes(tag) === isHeld) &&
-        words.every((word) => this.haystacks[index].includes(word))
-      ) {
-        found.push(row);
+    const { rows, haystacks } = this;
+    const passes = new Uint8Array(rows.length).fill(1);
+    for (const [key, value] of facets) {
+      const [tag, isHeld] = [`${key}=${value.replace(/^!/, "")}`, !value.startsWith("!")];
+      for (let at = 0; at < rows.length; at++) {
+        if (passes[at] && rows[at][1].includes(tag) !== isHeld) passes[at] = 0;
       }
     }
-    return found;
+    for (const word of terms(text)) {
+      for (let at = 0; at < rows.length; at++) {
+        if (passes[at] && !haystacks[at].includes(word)) passes[at] = 0;
+      }
+    }
+    const { indexes, valued } = this.#order(column);
+    const ordered = indexes.slice();
+    if (isDescending) ordered.subarray(0, valued).reverse();
+    return ordered.filter((index) => passes[index]);
   }
 
-  /**
-   * @param {number} column
-   * @param {boolean} isDescending
-   */
-  #order(column, isDescending) {
-    if (column < 0) return this.rows.keys();
-    const name = `${column} ${isDescending}`;
-    const cells = () => this.rows.map((row) => row[0][column]);
-    const order = this.#orders.get(name) ?? sorted(sortKeys(cells()), isDescending);
-    this.#orders.set(name, order);
+  /** @param {number} column */
+  #order(column) {
+    const { rows } = this;
+    const keys = () =>
+      column < 0 ? [...rows.keys()] : sortKeys(rows.map((row) => row[0][column]));
+    const order = this.#orders.get(column) ?? ascending(keys());
+    this.#orders.set(column, order);
     return order;
   }
 }
@@ -73,18 +73,20 @@ function sortKeys(cells) {
     return cells.map((cell) => cell[1] ?? Number.NaN);
   }
   const texts = [...new Set(cells.map((cell) => cell[0]))];
-  texts.sort(texts.length > MOST_COLLATED ? undefined : collator.compare);
+  texts.sort(
+    texts.length > MOST_COLLATED ? undefined : new Intl.Collator("en", { numeric: true }).compare,
+  );
   const ranks = new Map(texts.map((text, rank) => [text, text ? rank : Number.NaN]));
   return cells.map((cell) => ranks.get(cell[0]) ?? Number.NaN);
 }
 
 /**
- * Indexes in order, with the valueless last either way.
  * @param {number[]} keys
- * @param {boolean} isDescending
+ * @returns {Order}
  */
-function sorted(keys, isDescending) {
-  const sign = isDescending ? -1 : 1;
-  const signed = Float64Array.from(keys.map((key) => (Number.isNaN(key) ? Infinity : key * sign)));
-  return Uint32Array.from(keys.keys()).sort((a, b) => signed[a] - signed[b] || (a - b) * sign);
+function ascending(keys) {
+  const [valued, valueless] = /** @type {number[][]} */ ([[], []]);
+  for (const [index, key] of keys.entries()) (Number.isNaN(key) ? valueless : valued).push(index);
+  valued.sort((a, b) => keys[a] - keys[b]);
+  return { indexes: Uint32Array.from(valued.concat(valueless)), valued: valued.length };
 }

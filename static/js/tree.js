@@ -1,5 +1,5 @@
 // The span tree on the page. Only the rows near the viewport are in the DOM.
-import { findAll, parse } from "./dom.js";
+import { findAll, make, parse } from "./dom.js";
 import { Outline } from "./outline.js";
 
 /**
@@ -7,10 +7,12 @@ import { Outline } from "./outline.js";
  *   isCritical: boolean, isTrouble?: boolean, tokens?: number, usd?: number, html?: string]} RowData
  */
 
-const SPARE_ROWS = 15;
+const SPARE_ROWS = 4;
 
 export class Tree extends EventTarget {
   selected = 0;
+  /** The rows that are not drawn still take up their room. */
+  #spacers = [make("div"), make("div")];
   /** @type {((row: number, element: HTMLElement) => void)[]} Each may restyle a drawn row. */
   decorators = [];
 
@@ -39,16 +41,14 @@ export class Tree extends EventTarget {
   /** @param {number} row */
   select(row) {
     this.selected = row;
-    this.outline.reveal(row);
-    this.refold();
+    if (this.outline.reveal(row)) this.visible = this.outline.visible();
     const { element, rowHeight } = this;
     const top = this.visible.indexOf(row) * rowHeight;
-    const lowest = top + rowHeight - element.clientHeight;
-    const isFar = top < element.scrollTop - rowHeight || lowest > element.scrollTop + rowHeight;
-    element.scrollTop = isFar
-      ? (top + lowest) / 2
-      : Math.max(lowest, Math.min(top, element.scrollTop));
-    if (isFar) this.draw();
+    const [scrolled, lowest] = [element.scrollTop, top + rowHeight - element.clientHeight];
+    const isFar = top < scrolled - rowHeight || lowest > scrolled + rowHeight;
+    const target = isFar ? (top + lowest) / 2 : Math.max(lowest, Math.min(top, scrolled));
+    this.draw(target);
+    if (target !== scrolled) element.scrollTop = target;
     this.dispatchEvent(new Event("select"));
   }
 
@@ -69,23 +69,31 @@ export class Tree extends EventTarget {
     this.#refoldKeepingSelection();
   }
 
+  /** @param {number[] | null} rows The ones to keep. The next selection draws them. */
+  filter(rows) {
+    this.outline.filter(rows);
+    this.visible = this.outline.visible();
+  }
+
   refold() {
     this.visible = this.outline.visible();
     this.draw();
   }
 
-  draw() {
+  /** @param {number} scrolled Where the viewport is, or is about to be. */
+  draw(scrolled = this.element.scrollTop) {
     const { element, visible, rowHeight } = this;
     let [first, stop] = [0, visible.length];
     if (this.isWindowed) {
       const room = Math.ceil(innerHeight / rowHeight) + 2 * SPARE_ROWS;
-      const top = Math.floor(element.scrollTop / rowHeight) - SPARE_ROWS;
+      const top = Math.floor(scrolled / rowHeight) - SPARE_ROWS;
       first = Math.max(0, Math.min(top, visible.length - room));
       stop = Math.min(visible.length, first + room);
-      element.style.setProperty("--above", `${first * rowHeight}px`);
-      element.style.setProperty("--below", `${(visible.length - stop) * rowHeight}px`);
+      this.#spacers[0].style.height = `${first * rowHeight}px`;
+      this.#spacers[1].style.height = `${(visible.length - stop) * rowHeight}px`;
     }
-    const wanted = visible.slice(first, stop).map((row) => this.#drawRow(row));
+    const drawn = visible.slice(first, stop).map((row) => this.#drawRow(row));
+    const wanted = [this.#spacers[0], ...drawn, this.#spacers[1]];
     const keep = new Set(wanted);
     for (const child of findAll(element, ":scope > *")) if (!keep.has(child)) child.remove();
     let next = element.firstElementChild;
