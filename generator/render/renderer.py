@@ -24,7 +24,7 @@ from .trace import trace_context
 INLINE_BYTES = 192 * 1024
 PACKED_INLINE_BYTES = 2 * 1024 * 1024  # Where files are scarce, pieces are too.
 _MOST_PACK_BYTES = 16 * 1024 * 1024
-_PREVIEW_ROWS = 50
+_PREVIEW_ROWS = 25
 
 
 class Look(Struct, frozen=True):

@@ -32,12 +32,22 @@ async function indexOf(tree, shelves) {
     shelves.messages.all(),
     shelves.keys.all(),
   ]);
-  const texts = spans.map(({ cost, ...span }, row) => {
+  const texts = spans.map(({ cost, otel_kind, ...span }, row) => {
     const [anchor, , name] = tree.rows[row];
-    return `${name}\n${anchor.slice("span-".length)}\n${wordsOf([keys[span.keys], span])}`.toLowerCase();
+    return `${name}\n${anchor.slice("span-".length)}\n${wordsOf(span)}`.toLowerCase();
   });
   for (const { source, parts } of messages) texts[source] += `\n${wordsOf(parts).toLowerCase()}`;
-  return texts;
+  const keyTexts = keys.map((names) => names.join("\n").toLowerCase());
+
+  /** @param {string} sought */
+  return (sought) => {
+    const inKeys = keyTexts.map((text) => text.includes(sought));
+    const rows = [];
+    for (let row = 0; row < texts.length; row++) {
+      if (inKeys[spans[row].keys] || texts[row].includes(sought)) rows.push(row);
+    }
+    return rows;
+  };
 }
 
 /**
@@ -49,7 +59,7 @@ async function indexOf(tree, shelves) {
 export function startFind(page, tree, shelves) {
   const input = findInput(page, "[data-find]");
   const tally = find(page, "[data-matches]");
-  /** @type {Promise<string[]> | undefined} */
+  /** @type {ReturnType<typeof indexOf> | undefined} */
   let index;
   /** @type {number[]} */
   let matches = [];
@@ -68,13 +78,10 @@ export function startFind(page, tree, shelves) {
   }
 
   async function search() {
-    const texts = await load();
+    const rowsWith = await load();
     const sought = input.value.trim().toLowerCase();
-    matches = [];
-    isMatch = new Uint8Array(texts.length);
-    for (let row = 0; sought && row < texts.length; row++) {
-      if (texts[row].includes(sought)) matches.push(row);
-    }
+    matches = sought ? rowsWith(sought) : [];
+    isMatch = new Uint8Array(tree.rows.length);
     for (const row of matches) isMatch[row] = 1;
     // With no match the whole tree stays, since an empty one would be a dead end.
     tree.filter(matches.length ? matches : null);

@@ -8,7 +8,7 @@ import { Shelf } from "./shelf.js";
 
 /** @import { Cell, Row } from "./query.js" */
 
-const PAGE_ROWS = 50;
+const PAGE_ROWS = 25;
 
 /** @param {HTMLElement} grid */
 export function startGrid(grid) {

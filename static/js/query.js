@@ -19,9 +19,10 @@ export class Query {
   /** @param {Row[]} rows */
   constructor(rows) {
     this.rows = rows;
-    this.haystacks = rows.map(([cells, , words]) =>
-      `${cells.map(([text, , , , note]) => `${text} ${note}`).join(" ")} ${words}`.toLowerCase(),
-    );
+    this.haystacks = rows.map(([cells, , words]) => {
+      const texts = cells.filter(([text, sort]) => sort === null && text !== "–");
+      return [...texts.flatMap((cell) => [cell[0], cell[4]]), words].join(" ").toLowerCase();
+    });
     // Each column is sorted ahead of need, in a task of its own.
     for (const column of rows[0]?.[0].keys() ?? []) setTimeout(() => this.#order(column), 50);
   }

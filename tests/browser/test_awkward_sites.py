@@ -63,7 +63,7 @@ def test_a_long_table_loads_the_rest_when_asked(visit, tmp_path):
     page.get_by_role("button", name="Time").click()
     expect(page.locator("tbody tr").first).to_contain_text("job 976")
     page.get_by_role("button", name="Next").click()
-    expect(page.locator("output")).to_have_text("51–100 of 1,500 rows")
+    expect(page.locator("output")).to_have_text("26–50 of 1,500 rows")
 
 
 def test_the_verdict_follows_the_selection_where_cases_share_a_trace(visit, tmp_path):

@@ -11,7 +11,7 @@ SELECTED = "[role=treeitem][aria-selected=true]"
 
 
 def test_from_a_failed_case_to_its_span_and_back(visit, demo_url):
-    page = visit(f"{demo_url}/run/candidate.html")
+    page = visit(f"{demo_url}/run/candidate.html?verdict=failed")
     page.locator("#cases tr", has_text="aml-017").get_by_role("link", name="0.00").click()
     span_id = demo_failure("candidate", "aml-017")["span_id"]
     expect(page.locator(SELECTED)).to_have_id(f"span-{span_id}")
@@ -106,7 +106,7 @@ def test_every_count_on_a_run_page_leads_to_that_many_cases(visit, demo):
     assert len(counted) > 25
     for href, count in counted:
         page.goto(href)
-        expect(page.locator("#cases tbody tr")).to_have_count(min(count, 50))
+        expect(page.locator("#cases tbody tr")).to_have_count(min(count, 25))
         expect(page.locator("#cases output")).to_contain_text(f"{count} matching")
 
 

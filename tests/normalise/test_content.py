@@ -331,7 +331,7 @@ def test_deep_json_does_not_overflow(depth):
 WORDS = st.sampled_from(
     """role content parts type text tool_calls function name id arguments messages message kwargs
     data user assistant tool tool_call image source result value documents metadata score input
-    output config system chat function_call reasoning 0 1""".split()  # noqa: SIM905
+    output config system chat function_call reasoning 0 1""".split()
 )
 SCALARS = WORDS | st.sampled_from(
     [None, True, -1, 2**70, 0.5, float("inf"), "", '"', "[{", "\ud800"]
