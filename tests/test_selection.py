@@ -130,7 +130,7 @@ def test_a_trace_outside_the_selection_cannot_be_exported(tmp_path):
 def test_an_empty_selection_is_an_error(tmp_path):
     done = run("stats", write_lines(tmp_path / "s.jsonl", [flat("t", "a")]), *OURS)
     assert done.exit_code == 2
-    assert "matches the selection" in done.stderr
+    assert "is selected: " in done.stderr
 
 
 @pytest.mark.parametrize("target", ["trace:zqother-0", "case:zqother-case", "run:zqother-run"])

@@ -39,7 +39,8 @@ def assemble(
         traces = {id_: entry for id_, entry in traces.items() if selection.admits(entry)}
         attempts = [attempt for attempt in attempts if attempt.trace_id in traces]
         if not traces:
-            raise SpansiteError(f"None of the {len(every_trace):,} traces matches the selection.")
+            cause = selection.why_none(every_trace.values())
+            raise SpansiteError(f"None of the {len(every_trace):,} traces is selected: {cause}.")
 
     runs = gather_runs(attempts, traces)
     attempts = [attempt for run in runs for attempt in run.attempts]

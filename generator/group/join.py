@@ -53,4 +53,6 @@ _UNLINKED = {
 
 def unlinked(attempt: Attempt) -> Problem:
     message, advice = _UNLINKED[attempt.unlinked]
-    return Problem(f"{attempt.unlinked}_result", message, advice, path=attempt.result.path)
+    result = attempt.result
+    case = "" if result.case_is_content else f"case {result.case_id}"
+    return Problem(f"{attempt.unlinked}_result", message, advice, path=result.path, detail=case)

@@ -73,7 +73,10 @@ def _find(wanted: str, dataset: Dataset, addresses: Addresses) -> str:
         some = ", ".join(sorted(addresses.traces[id_] for id_ in found)[:5])
         raise SpansiteError(f"{len(found):,} traces have that id. Name one by its own: {some}.")
     among = "selected trace" if dataset.is_selection else "trace"
-    raise SpansiteError(f"No {among} has the trace id or execution id {wanted!r}.")
+    # Pages show only the start of an id.
+    longer = [name for name in addresses.traces.values() if name.startswith(wanted)]
+    hint = f" Did you mean {longer[0]}?" if len(longer) == 1 else ""
+    raise SpansiteError(f"No {among} has the trace id or execution id {wanted!r}.{hint}")
 
 
 def _report_on(trace_id: str, library: Library) -> Report:

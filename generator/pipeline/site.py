@@ -1,5 +1,6 @@
 """A whole build, read top to bottom."""
 
+from importlib.resources import files
 from pathlib import Path
 
 from ..model.problems import SpansiteError
@@ -57,6 +58,10 @@ def look_of(settings: Settings) -> Look:
     logo = settings.logo
     if settings.templates and not settings.templates.is_dir():
         raise SpansiteError(f"The templates folder {settings.templates} does not exist.")
+    built_in = sorted(entry.name for entry in files("spansite.templates").iterdir())
+    for path in sorted(settings.templates.glob("*.html")) if settings.templates else ():
+        if f"{path.name}.jinja" in built_in:
+            raise SpansiteError(f"{path} replaces nothing. Name it {path.name}.jinja.")
     return Look(
         style=assets.style_sheet(read_text(settings.css) if settings.css else ""),
         script=assets.script(),

@@ -28,6 +28,8 @@ from .workers import run_all
 
 # A row in these pages' tables costs about as much work as this many bytes of trace.
 _ROW_BYTES = 500
+# Each worker ends up with a copy of the report, which past this costs more than it saves.
+_MOST_SHARED_ROWS = 50_000
 
 
 def write_summaries(
@@ -37,7 +39,8 @@ def write_summaries(
     count = len(list(_makers(report, job, publisher, renderer)))
     rows = len(report.traces) + sum(len(run.run.attempts) for run in report.runs)
     work = partial(_write, report, job, addresses, renderer)
-    run_all(work, range(count), rows * _ROW_BYTES, "Writing summaries", job.progress)
+    size = rows * _ROW_BYTES if rows <= _MOST_SHARED_ROWS else 0
+    run_all(work, range(count), size, "Writing summaries", job.progress)
     renderer.write_host_files(home=job.settings.base_url or "/")
 
     # Notes come last, since they may link to any page, and may add a problem.

@@ -106,6 +106,8 @@ def _gates(hearing: Hearing, publisher: Publisher) -> Iterator[GateView]:
         view.subject = name(view.subject)
         if ruling.gate == "balance" and comparison and comparison.pass_rate:
             view.sentence = verdict_of(comparison, publisher).sentence
+            if view.is_failing and comparison.p_value > SIGNIFICANT:
+                view.sentence += " (to let chance pass, set significance under [check])"
         elif ruling.gate == "mean" and ruling.state == "not measured":
             close = difflib.get_close_matches(ruling.subject, run.metrics, n=1)
             view.nearest = name("".join(close))

@@ -24,6 +24,7 @@ _WORTH_A_LOOK: dict[Signal, str] = {
     "error": "a span failed",
     "denied": "a request was denied",
     "truncated": "a model's output was cut off",
+    "recovered": "a call failed, and a later one succeeded",
     "loop": "the same tool call was made three times or more",
 }
 

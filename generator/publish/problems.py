@@ -62,7 +62,9 @@ def _places(problems: Sequence[Problem], publisher: Publisher, for_console: bool
             return ""
         return publisher.screen.name(PurePath(problem.path).name) + line
 
-    firsts = {(problem.path, problem.line): problem for problem in problems}
+    firsts: dict[object, Problem] = {}
+    for problem in problems:
+        firsts.setdefault((problem.path, problem.line), problem)
     return [Link(text) for text in map(place, list(firsts.values())[:MOST_PLACES]) if text]
 
 

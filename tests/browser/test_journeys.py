@@ -112,6 +112,7 @@ def test_every_count_on_a_run_page_leads_to_that_many_cases(visit, demo):
 
 def test_search_finds_cases_ids_span_names_and_errors(visit, demo_url):
     page = visit(f"{demo_url}/usage.html")
+    page.locator(".hits").wait_for(state="attached")
     page.keyboard.press("/")
     box, hits = page.get_by_role("search").get_by_role("searchbox"), page.locator(".hits a")
     expect(box).to_be_focused()
@@ -151,5 +152,15 @@ def test_a_table_downloads_what_its_filter_leaves(visit, demo):
 
 def test_question_mark_lists_the_keys(visit, demo):
     page = visit(demo_trace(demo, "candidate", "aml-017"))
+    page.locator(SELECTED).wait_for()
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Critical path")
+
+
+def test_the_sampling_rate_moves_the_figures_and_is_in_the_address(visit, demo):
+    page = visit(f"{demo.as_uri()}/sampling.html")
+    page.locator("#decisions tbody tr").first.wait_for()
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".stats:visible")).to_contain_text("100% of 152")
+    page.wait_for_url(re.compile("rate=100"))
+    expect(visit(page.url).locator(".stats:visible")).to_contain_text("100% of 152")
