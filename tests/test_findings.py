@@ -61,6 +61,17 @@ def documents(name, *ids, text="filler"):
     return step(name, **operation)
 
 
+def rerank(given, kept):
+    listed = {"input": given, "output": kept}
+    attributes = {
+        f"reranker.{side}_documents.{n}.document.id": id_
+        for side, ids in listed.items()
+        for n, id_ in enumerate(ids)
+    }
+    return step("rerank", **attributes)
+
+
+TWO_SEARCHES = [documents("retrieval", "a", "b"), documents("retrieval", "c", "d")]
 ANSWER = step("model.call", model="gpt-4o")
 CUT_OFF = step("model.call", model="gpt-4o", **{"gen_ai.response.finish_reasons": ["length"]})
 BROKEN = step("tool.pay", "error")
@@ -82,6 +93,12 @@ NEEDS_A = {"expected_documents": ["a"]}
             NEEDS_A,
             ["generation"],
         ),
+        ([*TWO_SEARCHES, rerank("cd", "c"), ANSWER], NEEDS_A, ["generation"]),
+        ([*TWO_SEARCHES, rerank("", "a"), rerank("", "c"), ANSWER], NEEDS_A, ["generation"]),
+        ([*TWO_SEARCHES, rerank("", "ac"), rerank("", "c"), ANSWER], NEEDS_A, ["retrieval"]),
+        ([*TWO_SEARCHES, rerank("ab", "b"), rerank("cd", "c"), ANSWER], NEEDS_A, ["retrieval"]),
+        ([documents("retrieval", "b"), rerank("ab", "a"), ANSWER], NEEDS_A, ["generation"]),
+        ([step("retrieval.kb"), rerank("ab", "b"), ANSWER], NEEDS_A, ["retrieval"]),
         ([step("retrieval.kb"), ANSWER], NEEDS_A, ["unknown"]),
         ([step("retrieval.kb", retrieved_k=0), ANSWER], NEEDS_A, ["retrieval"]),
         ([step("retrieval.kb", recall_hit=False), ANSWER], {}, ["retrieval"]),
@@ -112,8 +129,39 @@ def test_loops_and_recovered_errors_are_signals_not_stages(tmp_path):
     assert [finding.stage for finding in outcome.findings] == ["unknown"]
 
 
-def outcome_of(tmp_path, steps, result):
-    spans = [flat("t", "root", took=99)]
+@pytest.mark.parametrize(
+    "judge", [step("judge", **{"openinference.span.kind": "EVALUATOR"}), step("evaluator: {name}")]
+)
+def test_the_judge_is_not_blamed_for_the_answer(tmp_path, judge):
+    steps = [step("retrieval.kb", recall_hit=True), ANSWER, judge]
+    outcome = outcome_of(tmp_path, steps, {}, flat("t", "grade", "s2", at=3, **CUT_OFF))
+    assert [(f.stage, f.span.span_id) for f in outcome.findings] == [("generation", "s1")]
+    assert not outcome.signals
+
+
+@pytest.mark.parametrize(
+    ("assertion", "stage"),
+    [
+        ({"type": "icontains", "value": "7 days"}, "generation"),
+        ({"type": "contains-any", "value": ["a week", "7 days"]}, "generation"),
+        ({"type": "equals", "value": "30 days"}, "retrieval"),
+        ({"type": "contains-all", "value": ["receipt", "7 days"]}, "unknown"),
+        ({"type": "llm-rubric", "value": "Is polite"}, "unknown"),
+        ({"type": "not-contains", "value": "sorry"}, "unknown"),
+    ],
+)
+def test_an_assertion_is_searched_for_only_if_it_quotes_the_answer(tmp_path, assertion, stage):
+    found = documents("retrieval", "a", text="In 7 days.")
+    write_lines(tmp_path / "in/spans.jsonl", [flat("t", "s", **found)])
+    row = {"success": False, "provider": {"id": "p"}, "prompt": {}, "namedScores": {}}
+    row |= {"failureReason": 1, "traceId": "t", "testCase": {"assert": [assertion]}}
+    write_lines(tmp_path / "in/promptfoo.jsonl", [row])
+    (outcome,) = outcomes(tmp_path, tmp_path / "in").values()
+    assert outcome.findings[0].stage == stage
+
+
+def outcome_of(tmp_path, steps, result, *more):
+    spans = [flat("t", "root", took=99), *more]
     spans += [flat("t", f"s{n}", "root", at=n, **each) for n, each in enumerate(steps)]
     write_lines(tmp_path / "in/spans.jsonl", spans)
     row = {"run": "r", "case_id": "c", "trace_id": "t", "passed": False} | result

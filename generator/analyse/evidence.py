@@ -16,6 +16,7 @@ ContentOf = Callable[[Span], Content]
 
 # A longer answer is rarely quoted word for word, so its absence says nothing.
 LONGEST_QUOTED_ANSWER = 80
+_SOURCES = ("retrieval", "tool", "other")
 _TOO_COMMON = {"yes", "no", "true", "false", "none", "n/a"}
 _SEARCH_TOOL = re.compile("search|retriev", re.IGNORECASE)
 _RECALL_SCORE = re.compile(r"(?<![a-z])recall(?![a-z])|retrieval.hit", re.IGNORECASE)
@@ -35,7 +36,7 @@ class Case:
 
     def __init__(self, result: Result, nodes: Sequence[Node], content: ContentOf) -> None:
         self.result, self.content = result, content
-        self.nodes = sorted(nodes, key=lambda node: node.span.start_ns or 0)
+        self.nodes = sorted(_outside_judges(nodes), key=lambda node: node.span.start_ns or 0)
 
     def of_kind(self, *kinds: str) -> list[Node]:
         return [node for node in self.nodes if node.span.kind in kinds and not node.uncounted]
@@ -61,6 +62,16 @@ class Case:
         return self.retrievers[-1] if self.retrievers else None
 
 
+def _outside_judges(nodes: Sequence[Node]) -> list[Node]:
+    """An evaluator's calls grade the answer, and had no part in making it."""
+    judges = [node for node in nodes[1:] if node.span.kind == "evaluator"]
+    inside: set[int] = set()
+    for judge in judges:
+        if judge.index not in inside:
+            inside.update(range(judge.index + 1, judge.stop))
+    return [node for node in nodes if node.index not in inside]
+
+
 def weigh_evidence(case: Case) -> Evidence | None:
     """The most direct way of telling that applies, or None if the record does not say."""
     if weighed := case.result.evidence:
@@ -75,35 +86,46 @@ def by_documents(case: Case) -> Evidence | None:
     expected = set(case.result.expected_documents)
     if not expected:
         return None
-    returned = [(node, _ids(docs)) for node, docs in case.documents("retrieval", "tool", "other")]
+    returned = [(n, _ids(case.content(n.span).input_documents)) for n in case.of_kind("rerank")]
+    returned += [(node, _ids(docs)) for node, docs in case.documents(*_SOURCES)]
     returned = [(node, ids) for node, ids in returned if ids]
     returned += [(n, set()) for n in case.retrievers if n.span.facts.get("retrieved_k") == 0]
     if not returned:
         return None
     found = expected & set().union(*(ids for _, ids in returned))
-    lost, reranker = _lost_in_reranking(case, found, returned)
+    lost = {id_: node for id_, node in _lost_in_reranking(case).items() if id_ in found}
     of_expected = f"of {len(expected)} expected document{'s' * (len(expected) > 1)}"
     if lost:
         sentence = f"{len(lost)} {of_expected} retrieved, then dropped in reranking"
-        return Evidence("missing" if lost == found else "partial", sentence, reranker, "structural")
+        reranker = max(lost.values(), key=lambda node: node.index)
+        return Evidence(_state(1 - len(lost) / len(found)), sentence, reranker, "structural")
     node = max(reversed(returned), key=lambda pair: len(pair[1] & expected))[0]
     sentence = f"{len(found)} {of_expected} returned"
     return Evidence(_state(len(found) / len(expected)), sentence, node, "structural")
 
 
-def _lost_in_reranking(
-    case: Case, found: set[str], returned: Sequence[tuple[Node, set[str]]]
-) -> tuple[set[str], Node | None]:
-    """A reranker answers only for what it was given: its input, else what came before it."""
-    reranked = [(node, _ids(docs)) for node, docs in case.documents("rerank") if _ids(docs)]
-    if not reranked:
-        return set(), None
-    last, kept = reranked[-1]
-    for node, ids in reranked[:-1]:  # A later reranker may be fed by an earlier one.
-        if any(_start(node) < _start(other) <= _start(last) for other, _ in returned):
-            kept = kept | ids
-    later = (ids for node, ids in returned if _start(node) > _start(last))
-    return found - kept.union(*later), last
+def _lost_in_reranking(case: Case) -> dict[str, Node]:
+    """Each document that was dropped for good, and by which reranker.
+
+    A reranker answers only for what it was given: its recorded input, else what was retrieved
+    since the last one, else that one's output if its own came from there.
+    """
+    dropped: dict[str, Node] = {}
+    unranked, kept, previous = set[str](), set[str](), set[str]()
+    for node, documents in case.documents("rerank", *_SOURCES) if case.of_kind("rerank") else ():
+        ids = _ids(documents)
+        if node.span.kind != "rerank":
+            unranked |= ids
+        elif ids:
+            recorded = _ids(case.content(node.span).input_documents)
+            given = recorded or set(unranked) or (previous if ids <= previous else set())
+            if given <= previous and given.isdisjoint(unranked):
+                kept -= given
+            dropped |= dict.fromkeys(given - ids, node)
+            unranked -= given
+            kept |= ids
+            previous = ids
+    return {id_: node for id_, node in dropped.items() if id_ not in kept and id_ not in unranked}
 
 
 def by_recall_hit(case: Case) -> Evidence | None:
@@ -156,7 +178,8 @@ def by_text(case: Case) -> Evidence | None:
     if any(map(answer.search, case.result.retrieved)):
         return Evidence("present", "the expected answer is in the retrieved text", None, "textual")
     searched = [node for node in case.retrievers if texts.get(node.index)]
-    if (searched or case.result.retrieved) and len(case.result.expected) <= LONGEST_QUOTED_ANSWER:
+    is_quotable = max(map(len, _answers(case.result))) <= LONGEST_QUOTED_ANSWER
+    if (searched or case.result.retrieved) and is_quotable:
         sentence = "the expected answer is nowhere in the retrieved text"
         return Evidence("missing", sentence, searched[-1] if searched else None, "textual")
     return None
@@ -164,11 +187,16 @@ def by_text(case: Case) -> Evidence | None:
 
 def answer_pattern(result: Result) -> re.Pattern[str] | None:
     """The expected answer as whole words: "7 days" is not in "17 days", nor "5" in "2.5"."""
-    answer = result.expected.strip().rstrip(".。")
-    if len(answer) < 2 or answer.lower() in _TOO_COMMON:
+    answers = (answer.strip().rstrip(".。") for answer in _answers(result))
+    telling = (each for each in answers if len(each) > 1 and each.lower() not in _TOO_COMMON)
+    words = "|".join(r"\s+".join(map(re.escape, answer.split())) for answer in telling)
+    if not words:
         return None
-    words = r"\s+".join(map(re.escape, answer.split()))
-    return re.compile(rf"(?<![a-z0-9])(?<!\d[.,]){words}(?![a-z0-9]|[.,]\d)", re.IGNORECASE)
+    return re.compile(rf"(?<![a-z0-9])(?<!\d[.,])(?:{words})(?![a-z0-9]|[.,]\d)", re.IGNORECASE)
+
+
+def _answers(result: Result) -> tuple[str, ...]:
+    return (result.expected,) if result.answers is None else result.answers
 
 
 def _returned_text(content: Content) -> str:
@@ -179,10 +207,6 @@ def _returned_text(content: Content) -> str:
 
 def _ids(documents: Sequence[Document]) -> set[str]:
     return {document.id for document in documents if document.id}
-
-
-def _start(node: Node) -> int:
-    return node.span.start_ns or 0
 
 
 def _state(share: float) -> Literal["missing", "partial", "present"]:

@@ -35,6 +35,7 @@ class Result(Struct, kw_only=True):
 
     input: str = ""
     expected: str = ""
+    answers: tuple[str, ...] | None = None  # The right answers, where `expected` is not just one.
     output: str = ""
     reason: str = ""
     error: str = ""

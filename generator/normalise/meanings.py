@@ -66,6 +66,7 @@ SPAN_NAMES = (
     Named(r"queue[._]wait", "queue"),
     Named(r"guardrail\..+", "policy"),
     Named(r"memory\..+", "memory"),
+    Named(r"evaluator: .+", "evaluator"),
     Named(r"rerank(?:\..+)?", "rerank"),
     Named(r"(?:execute_tool|anthropic\.tool_use|tools/call|running tool:?)(?: (.+))?", "tool"),
     Named(r"invoke_agent(?: (.+))?|agent run", "agent"),

@@ -68,6 +68,7 @@ def _result(sample: Record, spec: Record, origin: Origin) -> Result:
         verdict="errored" if error else "unscored",
         input=plain_text(sample.get("input")),
         expected="\n".join(target) if isinstance(target, list) else as_text(target),
+        answers=tuple(target) if isinstance(target, list) else None,
         output=plain_text(output.get("completion") or next(iter(answers), "")),
         reason="\n".join(
             f"{scorer}: {score['explanation']}"

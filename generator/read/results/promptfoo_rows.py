@@ -19,6 +19,7 @@ NAME = "promptfoo"
 
 _ERRORED = 2  # As a `failureReason`. `error` is no guide: a failed assertion sets it too.
 _OWN_METADATA = {"tracingEnabled", "tracingConfig", "evaluationId"}
+_QUOTING_ASSERTIONS = {"equals", "contains", "icontains", "contains-any", "icontains-any"}
 _ADDRESS = re.compile(
     r"(file|exec|python|golang|ruby|package|webhook|https?|wss?):|.*\.(py|[cm]?[jt]s)\b"
 )
@@ -96,6 +97,7 @@ def _draft(new_result: partial[Result], row: Record) -> Iterator[Draft]:
         trace_id=free_id(row.get("traceId")),
         input=as_text(next(iter(variables.values())) if len(variables) == 1 else variables or None),
         expected="\n".join(map(_assertion, test.get("assert") or ())),
+        answers=_answers(test.get("assert") or ()),
         output=as_text((row.get("response") or {}).get("output")),
         reason=as_text(grading.get("reason")),
         error=as_text(row.get("error")) if errored else "",
@@ -111,6 +113,15 @@ def _draft(new_result: partial[Result], row: Record) -> Iterator[Draft]:
 
 def _assertion(assertion: Record) -> str:
     return ": ".join(filter(None, (as_text(assertion.get(key)) for key in ("type", "value"))))
+
+
+def _answers(assertions: Iterable[Record]) -> tuple[str, ...]:
+    """Texts of which any one is right. A rubric is none, nor is one of several that must hold."""
+    values = [a.get("value") for a in assertions if as_text(a.get("type")) in _QUOTING_ASSERTIONS]
+    if len(values) != 1:
+        return ()
+    texts = map(as_text, values[0] if isinstance(values[0], list) else values)
+    return tuple(text for text in texts if "{{" not in text and "file://" not in text)
 
 
 def _position(row: Record) -> str:

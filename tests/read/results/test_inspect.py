@@ -167,3 +167,8 @@ def test_an_archive_that_would_expand_too_far_is_refused(read):
     data[stated_size : stated_size + 4] = (2**31).to_bytes(4, "little")
     (problem,) = read(bytes(data)).problems
     assert problem.message == "The archive expands past the limit of 256 MiB"
+
+
+def test_each_target_is_a_right_answer(read):
+    got = read(log({"target": ["7 days", "a week"]}, {"target": "7 days"}))
+    assert got.each("answers") == [("7 days", "a week"), None]
