@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ..model.content import Content, Message
-from ..model.spans import Span
+from ..model.spans import Kind, Span
 from ..model.traces import Node
 from ..normalise import Vocabulary
 from .alignment import stretches
@@ -46,7 +46,8 @@ def diff(before: Sequence[Node], after: Sequence[Node], vocabulary: Vocabulary) 
     """
     ours, theirs = _children(before), _children(after)
     steps: list[Step] = []
-    pending = [(pair, 0) for pair in reversed(_align(ours[None], theirs[None]))]
+    roots = _align(ours[None], theirs[None], known_by_name=("tool",))
+    pending = [(pair, 0) for pair in reversed(roots)]
     while pending:
         (old, new), depth = pending.pop()
         steps.append(Step(old, new, depth, _changes(old, new, vocabulary) if old and new else []))
@@ -81,9 +82,12 @@ def _role(span: Span) -> tuple[str, str]:
     return span.kind, "" if span.kind == "model" else span.name
 
 
-def _align(before: list[Node], after: list[Node]) -> list[Pair]:
+def _align(
+    before: list[Node], after: list[Node], known_by_name: tuple[Kind, ...] = ("tool", "agent")
+) -> list[Pair]:
     """Steps that were given the same input anchor the alignment; roles align the gaps."""
-    if len(before) == len(after) == 1 and before[0].span.kind == after[0].span.kind != "tool":
+    are_alone = len(before) == len(after) == 1
+    if are_alone and before[0].span.kind == after[0].span.kind not in known_by_name:
         return [(before[0], after[0])]
     if not before or not after:
         return _unpaired(before, after)
@@ -129,6 +133,10 @@ def _changes(old: Node, new: Node, vocabulary: Vocabulary) -> list[Change]:
         changes += [
             Change(key, was, after[key]) for key, was in before.items() if was != after[key]
         ]
+    if not (old.span.raw_input or new.span.raw_input):
+        was, now = (node.span.facts.get("tool_arguments_hash") for node in (old, new))
+        if was and now and was != now:
+            changes.append(Change("arguments", was, now))
     took, takes = _time(old.span), _time(new.span)
     if took is not None and takes is not None:
         shorter, longer = sorted((took, takes))

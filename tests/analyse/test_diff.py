@@ -84,6 +84,21 @@ def test_each_aspect_and_the_first_that_matters():
     assert first_divergence(diff(before, after, VOCABULARY)).after.span.name == "retrieval.kb"
 
 
+def test_handing_over_to_another_agent_is_a_difference():
+    before = trace("a", ("invoke_agent billing", 0, 9, {}))
+    after = trace("b", ("invoke_agent refunds", 0, 9, {}))
+    assert differences(before, after) == [("invoke_agent billing", -1), ("invoke_agent refunds", 1)]
+    assert differences(before[1:], after[1:]) == []  # The roots of one case always pair.
+
+
+def test_arguments_known_only_by_their_hash():
+    def pays(digest):
+        return trace("a", ("tool.pay", 0, 9, {"args_hash": digest}))
+
+    assert differences(pays("1f"), pays("2e")) == [("tool.pay", ["arguments"])]
+    assert differences(pays("1f"), pays("1f")) == []
+
+
 def test_any_two_trees_align_with_every_span_once():
     rng = random.Random(1)
 
