@@ -125,3 +125,21 @@ def test_scores_on_spans_join_their_result_or_make_a_run(tmp_path):
         ("eval", 1, 0.5),
         ("span scores", 1, 0.5),
     ]
+
+
+@pytest.mark.parametrize(
+    ("values", "verdicts", "mean"),
+    [
+        (["yes"], (1, 0), 1),
+        (["No"], (0, 1), 0),
+        (["no", "yes"], (0, 1), 0.5),
+        ([3, 4], (0, 0), 3.5),
+    ],
+)
+def test_mlflow_says_yes_for_a_pass_and_scores_of_one_name_are_averaged(
+    tmp_path, values, verdicts, mean
+):
+    assessments = [{"assessment_name": "relevant", "feedback": {"value": v}} for v in values]
+    trace = {"info": {"assessments": assessments}, "data": {"spans": [flat("t", "s")]}}
+    (run,) = spansite.stats(write_lines(tmp_path / "mlflow.jsonl", [trace])).figures.runs
+    assert ((run.passed, run.failed), run.metrics["relevant"].mean) == (verdicts, mean)

@@ -67,7 +67,7 @@ def results_on(index: Index, spans: Sequence[RawSpan]) -> list[Result]:
             run=RUN,
             case_id=_case_id(index, span, by_id, cases),
             verdict=_verdict(scores),
-            scores={s.name: s.value for s in scores if s.value is not None or not s.label},
+            scores=_means(scores),
             tags={s.name: s.label for s in scores if s.value is None and s.label},
             trace_id=span.trace_id,
             span_id=span.span_id,
@@ -78,6 +78,17 @@ def results_on(index: Index, spans: Sequence[RawSpan]) -> list[Result]:
         )
         for span, scores in judged.values()
     ]
+
+
+def _means(scores: list[Score]) -> dict[str, float | None]:
+    """One name may be scored several times: by two reviewers, or once for each passage."""
+    given: dict[str, list[float]] = {}
+    for score in scores:
+        if score.value is not None:
+            given.setdefault(score.name, []).append(score.value)
+        elif not score.label:
+            given.setdefault(score.name, [])
+    return {name: sum(values) / len(values) if values else None for name, values in given.items()}
 
 
 def _case_id(

@@ -13,6 +13,9 @@ from .stores import attach, parsed, present, root_of, score_event
 
 NAME = "MLflow traces"
 
+# MLflow shows these ratings as pass and fail, and averages them as 1 and 0.
+_RATINGS = {"yes": True, "no": False}
+
 
 def recognises(record: Record) -> bool:
     # A row of `search_traces()` holds its trace as JSON text.
@@ -74,4 +77,6 @@ def _assessment(assessment: Record) -> tuple[str, Event]:
         "error.type": error.get("error_code"),
         "error.message": error.get("error_message"),
     }
-    return span_id, score_event(name, feedback.get("value"), time, more | about)
+    value = feedback.get("value")
+    value = _RATINGS.get(str(value).lower(), value)
+    return span_id, score_event(name, value, time, more | about)
