@@ -1,5 +1,6 @@
 """The Python API, which the commands use too. Failures raise `SpansiteError`."""
 
+import errno
 import re
 import tempfile
 import traceback
@@ -35,6 +36,7 @@ __all__ = [
 ]
 
 DEFAULT_OUTPUT = Path("site_out")
+_ROOM = "Make room for the output, or in the temporary folder, which TMPDIR can move."
 _FRAME = re.compile(r'File "(.+)", line (\d+)')
 
 
@@ -105,7 +107,8 @@ def _scratch() -> Iterator[Path]:
             yield Path(folder)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        raise SpansiteError(f"{place}{error.strerror or error}.") from error
+        advice = f" {_ROOM}" if error.errno == errno.ENOSPC else ""
+        raise SpansiteError(f"{place}{error.strerror or error}.{advice}") from error
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import signal
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -17,11 +16,7 @@ START = 1_790_000_000
 
 
 def run(*arguments, stdin=None):
-    handler = signal.getsignal(signal.SIGTERM)
-    try:
-        return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
-    finally:
-        signal.signal(signal.SIGTERM, handler)
+    return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
 
 
 def flat(trace, span, parent=None, name="agent.run", at=0, took=1, attributes=(), **more):

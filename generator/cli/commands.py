@@ -1,7 +1,6 @@
 """The commands and their options. Each imports what it needs, so that `--help` is instant."""
 
 import functools
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -43,13 +42,13 @@ def reads_input(command: Command) -> Command:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
+        from ..pipeline.signals import stopping_once
         from ..pipeline.workers import collect_rarely
         from .progress import progress_bar
 
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it, too, cleans up.
         collect_rarely()
         try:
-            with progress_bar() as progress:
+            with stopping_once(), progress_bar() as progress:
                 command(progress=progress, **arguments)
         except SpansiteError as error:
             click.echo(f"{click.style('error:', fg='red', bold=True)} {error}", err=True)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from ..model.problems import SpansiteError
 from .job import Progress
+from .signals import STOPS, stops_deferred
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -56,7 +57,8 @@ def _results(
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(workers, context, _start_worker, (work,)) as pool:
         try:
-            futures = [pool.submit(_do, task) for task in tasks]
+            with stops_deferred():  # Python discards an exception raised while it forks.
+                futures = [pool.submit(_do, task) for task in tasks]
             yield (future.result() for future in futures)
         except BrokenProcessPool as error:
             message = "A worker process was killed, perhaps for lack of memory."
@@ -74,8 +76,8 @@ def _cores() -> int:
 def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides how to stop.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for stop in STOPS:  # The parent decides how to stop, and its pool says so with SIGTERM.
+        signal.signal(stop, signal.SIG_DFL if stop == signal.SIGTERM else signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     collect_rarely()
 

@@ -50,7 +50,10 @@ class Bins:
 
     def __init__(self, values: Sequence[float]) -> None:
         low, high = min(values), max(values)
-        self.low, self.high = (0.0, 1.0) if low >= 0 and high <= 1 else (low, max(high, low + 1))
+        # Wide enough that no two edges read alike: large numbers are shown without decimals.
+        size = max(-low, high)
+        wide = low + (1 if size < 999 else max(2 * BINS, size * 1e-12))
+        self.low, self.high = (0.0, 1.0) if low >= 0 and high <= 1 else (low, max(high, wide))
         edges = [
             formats.number(self.low + (self.high - self.low) * i / BINS) for i in range(BINS + 1)
         ]

@@ -34,7 +34,7 @@ class Stage:
 @contextlib.contextmanager
 def staged(output: Path) -> Iterator[Stage]:
     """Yields an empty stage, which replaces the site in `output` if the block ends well."""
-    output = output.resolve()
+    output = _writable(output)
     _refuse_strangers(output)
     home, prefix = _workplace(output), f".{output.name}.spansite-"
     for abandoned in home.iterdir():  # By a build that was killed.
@@ -47,6 +47,17 @@ def staged(output: Path) -> Iterator[Stage]:
         yield stage
         stage.put(MANIFEST, "\n".join([*stage.files(), ""]).encode())
         _swap(stage.folder, output, retired)
+
+
+def _writable(output: Path) -> Path:
+    """The real path. What would stop the swap is found now, not after the whole build."""
+    with contextlib.suppress(FileNotFoundError):
+        output.stat()  # It raises for a loop of links, or a file on the way.
+    output = output.resolve()
+    nearest = next(path for path in (output, *output.parents) if path.exists())
+    if not os.access(nearest, os.W_OK):
+        raise SpansiteError(f"{nearest} is read-only. Choose another folder with -o.")
+    return output
 
 
 def _workplace(output: Path) -> Path:
