@@ -141,7 +141,11 @@ def test_an_interrupt_or_a_full_disk_leaves_the_site_whole(site, spans, monkeypa
     done = run("build", spans, "-o", site)
     assert (done.exit_code, done.stderr.strip()) in [
         (130, "Interrupted. Nothing was changed."),
-        (2, "error: No space left on device."),
+        (
+            2,
+            "error: No space left on device. Make room for the output, "
+            "or in the temporary folder, which TMPDIR can move.",
+        ),
     ]
     assert files_of(site) == before
     assert sorted(path.name for path in site.parent.iterdir()) == ["in", "site"]
