@@ -9,7 +9,7 @@ from msgspec import Struct
 from ..analyse.gate import FAILING, Gate, Hearing, Judgement, Ruling, State
 from ..model.runs import Attempt, SpanRef
 from . import formats
-from .comparison import telling_attempts, verdict_of
+from .comparison import SIGNIFICANT, telling_attempts, verdict_of
 from .digest import Digest
 from .publisher import Publisher
 from .views import Link
