@@ -89,6 +89,16 @@ def test_a_histogram_of_large_close_scores_counts_each_once(scores):
     assert sum(bar.count for bar in histogram("", "", scores, bins, str).bars) == len(scores)
 
 
+def test_an_accent_saved_apart_from_its_letter_makes_no_other_name(tmp_path):
+    spellings = ("caf\u00e9", "cafe\u0301")
+    rows = [
+        {"run": a, "case_id": a, "predicted": a, "label": b}
+        for a, b in (spellings, spellings[::-1])
+    ]
+    (run,) = spansite.stats(write_lines(tmp_path / "results", rows)).figures.runs
+    assert (run.name, run.results, run.passed) == ("caf\u00e9", 2, 2)
+
+
 @pytest.fixture
 def spans(tmp_path):
     return write_lines(tmp_path / "in/spans.jsonl", [flat(f"t{n}", "s") for n in range(3)])

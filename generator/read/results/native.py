@@ -1,6 +1,7 @@
 """spansite's own result format: one result a row, in JSON Lines, a JSON array or CSV."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -64,15 +65,15 @@ def _result(row: Record, fields: set[str], others: OtherColumns, origin: Origin)
     given = _validated(_gathered(row, fields))
     scores, content = others.split(row)
     return Result(
-        run=given.run or run_name(origin),
-        case_id=given.case_id,
+        run=_composed(given.run or run_name(origin)),
+        case_id=_composed(given.case_id),
         verdict=_verdict(given, answered="predicted" in row),
         scores=given.scores | scores,
         execution_id=given.execution_id,
         trace_id=free_id(given.trace_id),
         span_id=free_id(given.span_id),
-        predicted=given.predicted,
-        label=given.label,
+        predicted=_composed(given.predicted),
+        label=_composed(given.label),
         tags=given.tags,
         expected_documents=given.expected_documents,
         input=given.input,
@@ -118,4 +119,9 @@ def _verdict(row: ResultRow, answered: bool) -> Verdict:
 
 def _class(label: str) -> str:
     """pandas writes the class 1 as 1.0 in a column that has gaps."""
-    return re.sub(r"^(\d+)\.0$", r"\1", label.casefold())
+    return re.sub(r"^(\d+)\.0$", r"\1", _composed(label).casefold())
+
+
+def _composed(name: str) -> str:
+    """An accent may be saved apart from its letter, as macOS does, and it is the same name."""
+    return unicodedata.normalize("NFC", name)
