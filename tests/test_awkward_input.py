@@ -4,12 +4,13 @@ import errno
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
-from sites import broken_links, flat, write_lines
+from sites import broken_links, flat, run, write_lines
 
 import spansite
 from spansite.publish.charts import Bins, histogram
@@ -30,22 +31,12 @@ def two_runs():
         "gen_ai.usage.cost": 0.1,
         "gen_ai.input.messages": [{"role": "user", "parts": [{"type": "text", "content": "Hi"}]}],
     }
-    for run in ("old", "new"):
-        yield (
-            flat(run, "top", took=3),
-            {
-                "run": run,
-                "case_id": "greeting",
-                "trace_id": run,
-                "passed": run == "old",
-                "scores": {"tone": 2.5},
-                "tags": {"topic": "manners"},
-            },
-        )
-        yield (
-            flat(run, "call", "top", "chat", attributes=call),
-            {"run": run, "case_id": "other", "passed": True},
-        )
+    spans, results = [], []
+    for name in ("old", "new"):
+        spans += flat(name, "top", took=3), flat(name, "call", "top", "chat", attributes=call)
+        judged = {"passed": name == "old", "scores": {"tone": 2.5}, "tags": {"topic": "manners"}}
+        results.append({"run": name, "case_id": "greeting", "trace_id": name} | judged)
+    return spans, results
 
 
 def places_in(records):
@@ -61,7 +52,7 @@ def places_in(records):
 @pytest.mark.parametrize("seed", range(30))
 def test_mutated_input_gives_a_whole_site_or_a_clear_error(tmp_path, seed):
     chance = random.Random(seed)
-    spans, results = zip(*two_runs(), strict=True)
+    spans, results = two_runs()
     places = list(places_in(spans + results))
     for _, chosen in chance.sample(places, 2):
         value = chance.choice(ODD_VALUES)
@@ -95,8 +86,8 @@ def test_an_accent_saved_apart_from_its_letter_makes_no_other_name(tmp_path):
         {"run": a, "case_id": a, "predicted": a, "label": b}
         for a, b in (spellings, spellings[::-1])
     ]
-    (run,) = spansite.stats(write_lines(tmp_path / "results", rows)).figures.runs
-    assert (run.name, run.results, run.passed) == ("caf\u00e9", 2, 2)
+    (only,) = spansite.stats(write_lines(tmp_path / "results", rows)).figures.runs
+    assert (only.name, only.results, only.passed) == ("caf\u00e9", 2, 2)
 
 
 @pytest.fixture
@@ -126,6 +117,17 @@ def test_an_output_that_links_to_itself_is_refused(tmp_path, spans):
     (tmp_path / "site").symlink_to("site")
     with pytest.raises(spansite.SpansiteError, match=r"site: .*symbolic links"):
         spansite.build(spans, output=tmp_path / "site")
+
+
+def test_an_interrupt_after_the_swap_says_so_and_leaves_only_the_site(tmp_path, spans, monkeypatch):
+    def interrupt(*_, **__):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(shutil, "rmtree", interrupt)
+    ended = run("build", spans, "-o", tmp_path / "site")
+    assert ended.stderr == "Interrupted. The new site was already in place.\n"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "site"]
 
 
 STOPS = {

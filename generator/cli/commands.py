@@ -53,8 +53,8 @@ def reads_input(command: Command) -> Command:
         except SpansiteError as error:
             click.echo(f"{click.style('error:', fg='red', bold=True)} {error}", err=True)
             sys.exit(BAD_INPUT)
-        except KeyboardInterrupt:
-            click.echo("Interrupted. Nothing was changed.", err=True)
+        except KeyboardInterrupt as stop:
+            click.echo(f"Interrupted. {str(stop) or 'Nothing was changed.'}", err=True)
             sys.exit(INTERRUPTED)
 
     return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_SHARED), run)

@@ -47,6 +47,10 @@ def staged(output: Path) -> Iterator[Stage]:
         yield stage
         stage.put(MANIFEST, "\n".join([*stage.files(), ""]).encode())
         _swap(stage.folder, output, retired)
+        try:
+            shutil.rmtree(retired, ignore_errors=True)  # For a large site, this takes a while.
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("The new site was already in place.") from None
 
 
 def _writable(output: Path) -> Path:
