@@ -49,7 +49,7 @@ def test_the_same_bytes_whatever_the_folder_zone_seed_or_workers(demo, tmp_path,
     )
     environment = os.environ | {"TZ": "Asia/Kathmandu", "PYTHONHASHSEED": "7", "LC_ALL": "C"}
     command = [sys.executable, tmp_path / "build.py"]
-    subprocess.run(command, cwd=tmp_path / "elsewhere", env=environment, check=True)
+    subprocess.run(command, cwd=tmp_path / "elsewhere", env=environment, check=True, timeout=120)
     again, first = files_of(tmp_path / "site"), files_of(demo)
     assert [name for name in first | again if first.get(name) != again.get(name)] == []
 

@@ -167,3 +167,11 @@ def outcome_of(tmp_path, steps, result, *more):
     row = {"run": "r", "case_id": "c", "trace_id": "t", "passed": False} | result
     write_lines(tmp_path / "in/results.jsonl", [row])
     return outcomes(tmp_path, tmp_path / "in")["r", "c"]
+
+
+def test_a_document_id_that_is_a_hash_is_withheld(tmp_path):
+    digest = "d41d8cd98f00b204e9800998ecf8427e"
+    outcome_of(tmp_path, [documents("retrieval", "doc-1", digest)], {})
+    spansite.build(tmp_path / "in", output=tmp_path / "site")
+    assert "doc-1" in text_of(tmp_path / "site")
+    assert digest not in text_of(tmp_path / "site")

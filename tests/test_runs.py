@@ -143,3 +143,24 @@ def test_mlflow_says_yes_for_a_pass_and_scores_of_one_name_are_averaged(
     trace = {"info": {"assessments": assessments}, "data": {"spans": [flat("t", "s")]}}
     (run,) = spansite.stats(write_lines(tmp_path / "mlflow.jsonl", [trace])).figures.runs
     assert ((run.passed, run.failed), run.metrics["relevant"].mean) == (verdicts, mean)
+
+
+def test_equal_files_are_repeats_or_other_runs_not_copies(tmp_path):
+    for n, verdict in enumerate("110"):
+        write_lines(tmp_path / f"main/try{n}.jsonl", results("r", verdict))
+    write_lines(tmp_path / "pr/try0.jsonl", results("r", "1"))
+    runs = spansite.stats(tmp_path).figures.runs
+    assert [(run.results, run.pass_rate) for run in runs] == [(3, pytest.approx(2 / 3)), (1, 1)]
+
+
+def test_span_scores_are_averaged_and_find_their_case_in_another_file(tmp_path):
+    def judged(trace, value):
+        score = {"gen_ai.evaluation.name": "tone", "gen_ai.evaluation.score.value": value}
+        events = [{"name": "gen_ai.evaluation.result", "attributes": score}]
+        return flat(trace, f"s{value}", "root", events=events)
+
+    roots = [flat(trace, "root", attributes={"case.id": "same"}) for trace in "abc"]
+    write_lines(tmp_path / "in/roots.jsonl", roots)
+    spans = [judged("a", 1), judged("a", 0), judged("b", 1), judged("c", 1)]
+    own, of_spans = digest(tmp_path, results("eval", "1", trace_id="a"), spans).figures.runs
+    assert (own.metrics["tone"].mean, of_spans.metrics["tone"].cases) == (0.5, 1)

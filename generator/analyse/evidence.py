@@ -187,12 +187,17 @@ def by_text(case: Case) -> Evidence | None:
 
 def answer_pattern(result: Result) -> re.Pattern[str] | None:
     """The expected answer as whole words: "7 days" is not in "17 days", nor "5" in "2.5"."""
-    answers = (answer.strip().rstrip(".。") for answer in _answers(result))
-    telling = (each for each in answers if len(each) > 1 and each.lower() not in _TOO_COMMON)
-    words = "|".join(r"\s+".join(map(re.escape, answer.split())) for answer in telling)
+    words = "|".join(
+        r"\s+".join(map(re.escape, answer.split())) for answer in telling_answers(result)
+    )
     if not words:
         return None
     return re.compile(rf"(?<![a-z0-9])(?<!\d[.,])(?:{words})(?![a-z0-9]|[.,]\d)", re.IGNORECASE)
+
+
+def telling_answers(result: Result) -> list[str]:
+    answers = (answer.strip().rstrip(".。") for answer in _answers(result))
+    return [each for each in answers if len(each) > 1 and each.lower() not in _TOO_COMMON]
 
 
 def _answers(result: Result) -> tuple[str, ...]:

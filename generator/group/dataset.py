@@ -1,6 +1,6 @@
 """Everything that was read becomes one dataset: joined, selected and cross-referenced."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from msgspec import Struct
@@ -8,7 +8,8 @@ from msgspec import Struct
 from ..model.dataset import Dataset, Entry
 from ..model.problems import Problem, SpansiteError
 from ..model.results import Result
-from .entries import unite
+from ..normalise import Vocabulary
+from .entries import spans_of, unite
 from .join import join, unlinked
 from .runs import add_span_scores, choose_baseline, gather_runs, without_repeated_files
 from .selection import Selection
@@ -26,11 +27,15 @@ class Haul(Struct):
 
 
 def assemble(
-    hauls: Sequence[Haul], files: int, selection: Selection, baseline: str | None
+    hauls: Sequence[Haul],
+    files: int,
+    selection: Selection,
+    baseline: str | None,
+    vocabulary: Vocabulary,
 ) -> Dataset:
     every_trace = unite(entry for haul in hauls for entry in haul.entries)
     results = without_repeated_files(result for haul in hauls for result in haul.results)
-    span_scores = (result for haul in hauls for result in haul.span_scores)
+    span_scores = _span_scores(hauls, every_trace, vocabulary)
     # Join before selecting, or one tenant's result could settle on another's trace.
     every_attempt = add_span_scores(join(results, every_trace), join(span_scores, every_trace))
 
@@ -66,6 +71,16 @@ def assemble(
         traces_left_out=len(every_trace) - len(traces),
         results_left_out=len(every_attempt) - len(attempts),
     )
+
+
+def _span_scores(
+    hauls: Sequence[Haul], traces: Mapping[str, Entry], vocabulary: Vocabulary
+) -> Iterator[Result]:
+    """A trace that came in parts is read again whole, since its root may name the case."""
+    found = _by((score for haul in hauls for score in haul.span_scores), lambda r: r.trace_id)
+    for trace_id, results in found.items():
+        entry = traces[trace_id]
+        yield from results if len(entry.blocks) == 1 else vocabulary.results_on(spans_of(entry))
 
 
 def _by(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:

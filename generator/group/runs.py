@@ -1,5 +1,6 @@
 """Results are gathered into runs, which are put in order and given names of their own."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -14,14 +15,20 @@ from ..settings import nearest
 
 
 def without_repeated_files(results: Iterable[Result]) -> list[Result]:
-    """A file that says exactly what another said, such as its compressed copy, adds nothing."""
+    """A file's compressed copy, or its run in another format, adds nothing.
+
+    Equal results alone prove no copy: they may be repeats, or another folder's run.
+    """
     by_file: dict[str, list[Result]] = {}
     for result in results:
         by_file.setdefault(result.path, []).append(result)
     kept: list[Result] = []
-    alike: dict[tuple[str, str, int], list[list[Result]]] = {}
-    for held in by_file.values():
-        others = alike.setdefault((held[0].run, held[0].case_id, len(held)), [])
+    alike: dict[tuple[Path, str, int], list[list[Result]]] = {}
+    for name, held in by_file.items():
+        path, first = Path(name).resolve(), held[0]
+        stem = Path(path.name.removesuffix(".gz").removesuffix(".zst")).stem
+        identity = first.run_key or first.execution_id or first.trace_id or stem
+        others = alike.setdefault((path.parent, identity, len(held)), [])
         if not any(_same_results(held, other) for other in others):
             others.append(held)
             kept += held
@@ -43,13 +50,17 @@ def add_span_scores(attempts: Sequence[Attempt], scored: Iterable[Attempt]) -> l
     for attempt in attempts:
         on_trace.setdefault(attempt.trace_id, []).append(attempt)
     alone: dict[tuple[str, str], Attempt] = {}
+    given: dict[tuple[Attempt, str], list[float | None]] = {}
     for attempt in scored:
         owners = on_trace.get(attempt.trace_id)
         if owners is None:
-            owners = [alone.setdefault((attempt.trace_id, attempt.span_id), attempt)]
-        if len(owners) == 1:  # In a trace that many results share, they hold their own scores.
-            result = owners[0].result
-            result.scores = attempt.result.scores | result.scores
+            alone.setdefault((attempt.trace_id, attempt.span_id), attempt)
+        elif len(owners) == 1:  # In a trace that many results share, they hold their own scores.
+            for name, score in attempt.result.scores.items():
+                given.setdefault((owners[0], name), []).append(score)
+    for (owner, name), scores in given.items():
+        known = [score for score in scores if score is not None]
+        owner.result.scores.setdefault(name, math.fsum(known) / len(known) if known else None)
     return [*attempts, *(alone[key] for key in sorted(alone))]
 
 

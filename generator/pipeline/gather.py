@@ -27,7 +27,7 @@ def gather(job: Job, scratch: Path, skip: Collection[Path] = ()) -> Dataset:
         cause = f" {_error(job, first)}" if first else ""
         raise SpansiteError(f"The input holds no traces and no results.{cause}")
     _pass_over_repeated_bundles(chunks, hauls)
-    return assemble(hauls, len(inputs), job.selection, job.baseline)
+    return assemble(hauls, len(inputs), job.selection, job.baseline, job.vocabulary)
 
 
 def _read(job: Job, scratch: Path, chunk: Chunk) -> Haul:

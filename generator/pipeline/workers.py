@@ -3,10 +3,13 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..model.problems import SpansiteError
@@ -15,6 +18,7 @@ from .signals import STOPS, stops_deferred
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
+Parcel = Callable[[Any], Any] | Path
 
 # Less input than this is done before workers would have started.
 PARALLEL_BYTES = 4 * 1024 * 1024
@@ -55,7 +59,10 @@ def _results(
     # A fork copies the locks of other threads, but not the threads that would release them.
     context = multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(workers, context, _start_worker, (work,)) as pool:
+    with (
+        _handed_over(work, context.get_start_method()) as parcel,
+        ProcessPoolExecutor(workers, context, _start_worker, (parcel,)) as pool,
+    ):
         try:
             with stops_deferred():  # Python discards an exception raised while it forks.
                 futures = [pool.submit(_do, task) for task in tasks]
@@ -69,17 +76,29 @@ def _results(
             raise
 
 
+@contextmanager
+def _handed_over(work: Callable[[Any], Any], start_method: str) -> Iterator[Parcel]:
+    """Without a fork it goes by file: a worker that died on a full pipe would hang its parent."""
+    if start_method == "fork":
+        yield work
+        return
+    with tempfile.TemporaryDirectory(prefix="spansite-") as folder:
+        path = Path(folder, "work")
+        path.write_bytes(pickle.dumps(work))
+        yield path
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
+def _start_worker(parcel: Parcel) -> None:
     global _work
-    _work = work
     for stop in STOPS:  # The parent decides how to stop, and its pool says so with SIGTERM.
         signal.signal(stop, signal.SIG_DFL if stop == signal.SIGTERM else signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     collect_rarely()
+    _work = pickle.loads(parcel.read_bytes()) if isinstance(parcel, Path) else parcel
 
 
 def _end_with_parent() -> None:

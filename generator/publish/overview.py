@@ -127,6 +127,7 @@ def _slowest(report: Report, publisher: Publisher) -> Table:
             Cell(
                 publisher.screen.name(trace.name) or "(unnamed)",
                 href=publisher.trace_href(trace.id),
+                note=publisher.addresses.traces[trace.id][:8],
             ),
             Cell(trace.status, tone=TONES[trace.status]),
             Cell(formats.instant(trace.start_ns)),

@@ -23,7 +23,10 @@ LONGEST_IMAGE = 2_000_000
 _SHORT = 100
 _MOST_REMEMBERED = 4096
 _CODE_WORD = re.compile(r"[a-z][a-z0-9_.-]{0,31}")
-_DOCUMENT_ID = re.compile(r"[a-z][a-z0-9_-]{0,63}|[0-9]{1,6}|[0-9a-f-]{32,36}")
+_DOCUMENT_ID = re.compile(
+    # A slug, a small number or a UUID. Long hex is often a hash, which confirms a guess.
+    r"(?!.*[0-9a-f]{32})[a-z][a-z0-9_-]{0,63}|[0-9]{1,6}|[0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8}"
+)
 _EVENT_NAME = re.compile(r"[\w.:-]{0,80}", re.ASCII)
 _BINARY_ID = re.compile(r"[0-9a-f]{16}(?:[0-9a-f]{16})?")
 _SPAN_IDS = re.compile(r"[0-9a-f]{16}(?:,[0-9a-f]{16})*+")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
-from ..analyse.evidence import answer_pattern
+from ..analyse.evidence import telling_answers
 from ..analyse.summary import Summary
 from ..analyse.timing import time_breakdown
 from ..model.dataset import Dataset
@@ -31,11 +31,11 @@ class Activity(Struct):
 
 
 class Pinned(Struct):
-    """A verdict, the row whose subtree it judges, and the answer to highlight there."""
+    """A verdict, the row whose subtree it judges, and the answers to highlight there."""
 
     row: int
     verdict: VerdictView
-    answer: str
+    answers: list[str]
 
 
 class TraceView(Struct):
@@ -73,7 +73,7 @@ def trace_page(
         Pinned(
             outcome.root.index,
             verdict_of(attempt),
-            _answer(attempt, publisher),
+            _answers(attempt, publisher),
         )
         for attempt, outcome in outcomes.items()
         if outcome.root
@@ -110,10 +110,9 @@ def _titles(name: str, pinned: Sequence[Pinned], figures: list[str]) -> tuple[st
     return f"{verdict.case.text} {verdict.verdict} in {verdict.run.text}", description
 
 
-def _answer(attempt: Attempt, publisher: Publisher) -> str:
-    if not publisher.screen.show_content or not answer_pattern(attempt.result):
-        return ""
-    return publisher.screen.name(attempt.result.expected.strip().rstrip(".。"))
+def _answers(attempt: Attempt, publisher: Publisher) -> list[str]:
+    screen = publisher.screen
+    return list(map(screen.name, telling_answers(attempt.result))) if screen.show_content else []
 
 
 def _figures(summary: Summary) -> list[str]:

@@ -1,11 +1,9 @@
 """The files behind the paths that the user gave, each once and in a fixed order."""
 
-import hashlib
 import os
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,7 +35,7 @@ def find_inputs(paths: Sequence[Path], scratch: Path, skip: Collection[Path] = (
             raise SpansiteError(
                 f"Cannot read {error.filename or path}: {error.strerror}."
             ) from None
-    return _without_copies(found)
+    return _each_once(found)
 
 
 def _expand(path: Path, scratch: Path, seen: set[Path]) -> Iterator[Input]:
@@ -74,21 +72,11 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Input]:
             yield Input(real, str(path), named=False, size=real.stat().st_size)
 
 
-def _without_copies(inputs: list[Input]) -> list[Input]:
-    """Drop a second path to one file, and then a second file of the same name and bytes."""
-    distinct = _first_of_each(inputs, [_identity(each.path) for each in inputs])
-    looks = [(Path(each.label).name, each.size) for each in distinct]
-    alike = Counter(looks)
-    keys = [
-        (look, alike[look] > 1 and _digest(each.path))
-        for each, look in zip(distinct, looks, strict=True)
-    ]
-    return _first_of_each(distinct, keys)
-
-
-def _first_of_each(inputs: list[Input], keys: Sequence[object]) -> list[Input]:
+def _each_once(inputs: list[Input]) -> list[Input]:
+    """Drop a second path to one file."""
     firsts: dict[object, Input] = {}
-    for each, key in zip(inputs, keys, strict=True):
+    for each in inputs:
+        key = _identity(each.path)
         first = firsts.setdefault(key, each)
         if each.named and not first.named:
             firsts[key] = replace(first, named=True)
@@ -98,14 +86,6 @@ def _first_of_each(inputs: list[Input], keys: Sequence[object]) -> list[Input]:
 def _identity(path: Path) -> object:
     status = path.stat()
     return (status.st_dev, status.st_ino) if status.st_ino else path
-
-
-def _digest(path: Path) -> object:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
-    except OSError:
-        return path  # Reading it will say what is wrong.
 
 
 def _suggestion(missing: Path) -> str:

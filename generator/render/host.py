@@ -3,8 +3,6 @@
 import base64
 import hashlib
 
-MOST_FILE_BYTES = 25 * 1024 * 1024
-
 
 def hash_source(inline: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"

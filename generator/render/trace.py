@@ -32,14 +32,14 @@ def trace_context(
         rows = "".join(row.html for row in view.row_data[:FIRST_ROWS])
 
     verdicts = [
-        (pin.row, pin.answer, template("_verdict").render(verdict=pin.verdict, root=root))
+        (pin.row, pin.answers, template("_verdict").render(verdict=pin.verdict, root=root))
         for pin in view.pinned
     ]
     # Where cases share a trace, the verdict that is shown follows the selected span.
     is_fixed = len(verdicts) <= MOST_PINNED and len({row for row, _, _ in verdicts}) <= 1
     data = {
         "extent": view.extent_us,
-        "answer": verdicts[0][1] if verdicts and is_fixed else "",
+        "answers": verdicts[0][1] if verdicts and is_fixed else [],
         "spoken": view.details.spoken,
         "verdicts": shelf([] if is_fixed else verdicts),
         "rows": shelf(view.row_data),

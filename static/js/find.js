@@ -100,7 +100,7 @@ export function startFind(page, tree, shelves) {
     const before = matches.findLast((row) => row < tree.selected) ?? matches[matches.length - 1];
     tree.select(shiftKey ? before : (matches.find((row) => row > tree.selected) ?? matches[0]));
   });
-  input.value = setting("find");
+  input.value ||= setting("find");
   if (input.value) search();
   return input;
 }

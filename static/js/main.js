@@ -12,7 +12,9 @@ import { startTrace } from "./trace.js";
 
 /** @type {[selector: string, start: (element: HTMLElement) => unknown][]} */
 const PARTS = [
-  ["main.trace", startTrace],
+  ["main.pack", unpack],
+  ["main.go", startGo],
+  ["main.trace", (page) => afterFirstPaint(() => startTrace(page))],
   ["main.conversation", startConversation],
   [".grid", startGrid],
   [".table:not(.grid)", offerDownload],
@@ -26,22 +28,20 @@ addEventListener("unhandledrejection", ({ reason }) => {
   document.querySelector("main")?.prepend(notice);
 });
 
-findAll(document, "main.pack").forEach(unpack);
-findAll(document, "main.go").forEach(startGo);
-afterFirstPaint(() => {
-  for (const [selector, start] of PARTS) findAll(document, selector).forEach(start);
-  startKeys();
-});
+for (const [selector, start] of PARTS) findAll(document, selector).forEach(start);
+startKeys();
 
 /**
- * The page is worth reading as it came, so it is shown first. A hidden tab does not wait.
+ * A tree is worth reading as it came, so it is shown first, unless the reader is quicker still.
  * @param {() => void} act
  */
-function afterFirstPaint(act) {
-  if (document.hidden) return act();
-  const observer = new PerformanceObserver(() => {
-    observer.disconnect();
-    act();
+async function afterFirstPaint(act) {
+  await new Promise((resolve) => {
+    if (document.hidden) resolve(null);
+    new PerformanceObserver(resolve).observe({ type: "paint", buffered: true });
+    for (const type of ["pointerdown", "keydown", "focusin"]) {
+      addEventListener(type, resolve, { capture: true, once: true });
+    }
   });
-  observer.observe({ type: "paint", buffered: true });
+  act();
 }

@@ -146,9 +146,9 @@ function drawHeader(name, span) {
  * @param {Shelves} shelves
  * @param {number} row
  * @param {string} name
- * @param {string} answer What the eval expected, to mark in what the span returned.
+ * @param {string[]} answers What the eval expected, to mark in what the span returned.
  */
-export async function drawSpan({ spans, messages, keys, resources }, row, name, answer) {
+export async function drawSpan({ spans, messages, keys, resources }, row, name, answers) {
   const span = await spans.at(row);
   /** @param {Ranges} [ranges] */
   const said = async (ranges = []) =>
@@ -169,7 +169,7 @@ export async function drawSpan({ spans, messages, keys, resources }, row, name, 
     ]),
     section(`Documents (${documents.length})`, gradually(documents, drawDocument)),
   ];
-  for (const part of returned) if (part) highlight(part, answer);
+  for (const part of returned) for (const answer of answers) if (part) highlight(part, answer);
   const isWithheld = span.values.some((value) => typeof value !== "string");
   return [
     drawHeader(name, span),

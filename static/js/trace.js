@@ -12,7 +12,7 @@ import { Tree } from "./tree.js";
 import { startTreeKeys } from "./tree-keys.js";
 
 /** @import { Shelves } from "./panel.js" */
-/** @typedef {[row: number, answer: string, html: string]} Verdict */
+/** @typedef {[row: number, answers: string[], html: string]} Verdict */
 
 /** @param {HTMLElement} page */
 export async function startTrace(page) {
@@ -30,7 +30,7 @@ export async function startTrace(page) {
   ]);
   const tree = new Tree(find(page, "[role=tree]"), rows);
   const panel = find(page, ".panel");
-  const pin = verdicts.length ? followVerdicts(page, tree, verdicts) : () => data.answer;
+  const pin = verdicts.length ? followVerdicts(page, tree, verdicts) : () => data.answers;
   const sought = startFind(page, tree, shelves);
 
   tree.addEventListener("select", async () => {
@@ -77,7 +77,7 @@ function rowAt({ rows }, anchor) {
  * @param {HTMLElement} page
  * @param {Tree} tree
  * @param {Verdict[]} verdicts
- * @returns {() => string} Pins it, and gives the answer that it expected.
+ * @returns {() => string[]} Pins it, and gives the answers that it expected.
  */
 function followVerdicts(page, tree, verdicts) {
   const byRow = Map.groupBy(verdicts, ([row]) => row);
@@ -90,7 +90,7 @@ function followVerdicts(page, tree, verdicts) {
     find(page, ".verdicts").replaceChildren(
       ...(drawn.length ? drawn : [make("p.verdict.muted.quiet", hint)]),
     );
-    return shown[0]?.[1] ?? "";
+    return shown[0]?.[1] ?? [];
   };
 }
 

@@ -123,7 +123,8 @@ export class Tree extends EventTarget {
 
   #refoldKeepingSelection() {
     const shown = this.outline.standIn(this.selected);
-    if (shown === this.selected) this.refold();
+    this.visible = this.outline.visible();
+    if (shown === this.selected) this.draw();
     else this.select(shown);
   }
 

@@ -37,6 +37,7 @@ def test_axe_finds_no_violation_with_everything_open(visit, withheld_demo, demo,
     for site in (demo, withheld_demo):
         url = next(url for url in one_of_each(site) if "/trace/" in url)
         page = visit(f"{url}?critical=1&replay=1&find=tool", color_scheme=theme)
+        page.locator(".panel h2").wait_for()
         page.get_by_role("search").get_by_role("searchbox").fill("aml")
         page.locator(".hits a").first.wait_for()
         page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")

@@ -53,10 +53,9 @@ def test_one_file_is_read_once_however_it_is_named(find):
     assert found.named
 
 
-def test_only_a_copy_with_the_same_name_and_bytes_is_dropped(find):
-    write("1/run", "2/run", "1/other", text="same")
-    write("3/run", text="diff")
-    assert labels(find(".")) == ["1/other", "1/run", "3/run"]
+def test_equal_files_in_two_folders_are_both_read(find):
+    write("1/run", "2/run", text="same")
+    assert labels(find(".")) == ["1/run", "2/run"]
 
 
 def test_standard_input_is_kept_for_workers(find, monkeypatch):

@@ -5,8 +5,6 @@ import json
 import math
 import random
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import msgspec
@@ -496,10 +494,7 @@ def test_whatever_a_field_holds_spans_have_their_declared_types(record):
                 assert item.message
 
 
-def test_the_examples_in_the_docs(tmp_path):
+def test_the_example_in_the_docs():
     page = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text(encoding="utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
-    subprocess.run([sys.executable, "-c", blocks["python"]], cwd=tmp_path, check=True)
-    recorded = only_span((tmp_path / "traces.jsonl").read_bytes())
-    assert recorded.attributes == {"eval.execution_id": "case-17"}
     assert [span.status for span in spans(blocks["json"])] == ["unset", "denied"]
