@@ -43,15 +43,18 @@ def reads_input(command: Command) -> Command:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         from ..pipeline.signals import stopping_once
-        from ..pipeline.workers import collect_rarely
         from .progress import progress_bar
 
-        collect_rarely()
         try:
             with stopping_once(), progress_bar() as progress:
+                from ..pipeline.workers import collect_rarely  # Slow enough to be interrupted.
+
+                collect_rarely()
                 command(progress=progress, **arguments)
         except SpansiteError as error:
-            click.echo(f"{click.style('error:', fg='red', bold=True)} {error}", err=True)
+            from .report import print_error
+
+            print_error(error)
             sys.exit(BAD_INPUT)
         except KeyboardInterrupt as stop:
             click.echo(f"Interrupted. {str(stop) or 'Nothing was changed.'}", err=True)

@@ -1,18 +1,27 @@
-"""What the commands print. All of it comes from the digest, which has been through the screen."""
+"""What the commands print. Errors apart, it comes from the digest, which has passed the screen."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from ..model.problems import InputError, SpansiteError
 from ..publish import formats
 from ..publish.digest import Digest, Exported
 from ..publish.figures import RunFigures
 from ..publish.formats import count
 from ..publish.gate import Checked, GateView
 from ..publish.measures import MEASURES
+from ..publish.problems import printable
 
 _MOST_CASES = 20
+
+
+def print_error(error: SpansiteError) -> None:
+    """A line break in an `InputError` comes from a file's name or content, not from us."""
+    lines = [str(error)] if isinstance(error, InputError) else str(error).split("\n")
+    label = click.style("error:", fg="red", bold=True)
+    click.echo(f"{label} " + "\n".join(map(printable, lines)), err=True)
 
 
 def print_problems(digest: Digest) -> None:

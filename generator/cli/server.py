@@ -1,5 +1,6 @@
 """Serves a site to this machine alone, and tells its pages when to reload."""
 
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -23,6 +24,10 @@ class Server(ThreadingHTTPServer):
 
 class _Handler(SimpleHTTPRequestHandler):
     server: Server
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # A browser drops its requests when it leaves a page.
+            super().handle()
 
     def send_head(self) -> BinaryIO | None:
         # Any web page can aim its own host name at 127.0.0.1, and would then read the site.

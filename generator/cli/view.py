@@ -15,7 +15,7 @@ from .. import api
 from ..model.problems import SpansiteError
 from ..pipeline.job import Options, job_for
 from .progress import progress_bar
-from .report import print_problems
+from .report import print_error, print_problems
 from .server import Server
 
 
@@ -46,7 +46,8 @@ def serve(
                 try:
                     rebuild()
                 except SpansiteError as error:
-                    click.echo(f"error: {error}\nThe last good site is still served.", err=True)
+                    print_error(error)
+                    click.echo("The last good site is still served.", err=True)
                 else:
                     server.edition += 1
                     click.echo("Rebuilt.")

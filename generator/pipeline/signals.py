@@ -4,13 +4,17 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
+
+Handlers = dict[signal.Signals, Any]
 
 STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @contextmanager
 def stopping_once() -> Iterator[None]:
-    """The first request raises KeyboardInterrupt. Later ones must not cut the clean-up short."""
+    """The first request raises KeyboardInterrupt. Later ones do nothing, even after the block,
+    so that they cut short neither the clean-up nor the exit."""
     is_stopping = False
 
     def stop(_: int) -> None:
@@ -19,33 +23,37 @@ def stopping_once() -> Iterator[None]:
             is_stopping = True
             raise KeyboardInterrupt
 
-    with _handled_by(stop):
+    before = _handle_with(stop)
+    try:
         yield
+    finally:
+        if not is_stopping:
+            _restore(before)
 
 
 @contextmanager
 def stops_deferred() -> Iterator[None]:
     """Requests wait until the block has ended."""
     waiting: list[int] = []
+    before = _handle_with(waiting.append)
     try:
-        with _handled_by(waiting.append):
-            yield
+        yield
     finally:
+        _restore(before)
         for number in waiting:
             signal.raise_signal(number)
 
 
-@contextmanager
-def _handled_by(handle: Callable[[int], None]) -> Iterator[None]:
+def _handle_with(handle: Callable[[int], None]) -> Handlers:
     """A signal that is ignored, as under `nohup`, stays so. Only the main thread hears any."""
     heard = STOPS if threading.current_thread() is threading.main_thread() else []
-    before = {
+    return {
         each: signal.signal(each, lambda number, _: handle(number))
         for each in heard
         if signal.getsignal(each) not in (signal.SIG_IGN, None)
     }
-    try:
-        yield
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)
+
+
+def _restore(handlers: Handlers) -> None:
+    for each, handler in handlers.items():
+        signal.signal(each, handler)

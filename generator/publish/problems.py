@@ -1,5 +1,6 @@
 """What is wrong with the input, grouped for the console and for the status page."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
@@ -16,6 +17,8 @@ from .views import Link
 
 MOST_PLACES = 5
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
 
 class ProblemView(Struct):
     name: str
@@ -29,6 +32,11 @@ class ProblemView(Struct):
         times = f" ({self.count:,} times)" if self.count > 1 else ""
         places = (f"  {place.text}" for place in self.places)
         return [f"{self.message.rstrip('.')}{times}. {self.advice}".strip(), *places]
+
+
+def printable(text: str) -> str:
+    """With control codes spelled out, since a terminal or a CI log would obey them."""
+    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
 
 
 def problem_views(report: Report, publisher: Publisher, *, for_console: bool) -> list[ProblemView]:
@@ -57,7 +65,7 @@ def _places(problems: Sequence[Problem], publisher: Publisher, for_console: bool
         line = f", line {problem.line}" if problem.line else ""
         if for_console:
             detail = f": {publisher.screen.name(problem.detail)}" if problem.detail else ""
-            return f"{problem.path}{line}{detail}"
+            return f"{printable(problem.path)}{line}{detail}"
         if problem.name == "unrecognised_file":  # It may be anything, so its name is private.
             return ""
         return publisher.screen.name(PurePath(problem.path).name) + line
