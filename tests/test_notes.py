@@ -63,3 +63,17 @@ def test_notes_about_other_tenants_stay_out_of_a_selection(build):
     done, page = build("[see](trace:t1)", "--where", "tenant=b")
     assert (done.exit_code, page) == (0, "")
     assert "notes link to traces outside the selection" in done.stderr
+
+
+def test_why_leads_to_the_repeat_that_failed(build, tmp_path):
+    passed = {"run": "main", "case_id": "c1", "trace_id": "t2", "passed": True}
+    write_lines(
+        tmp_path / "in/results.jsonl", [passed, passed | {"trace_id": "t1", "passed": False}]
+    )
+    assert '<a href="../trace/t1.html#span-pay">see</a>' in build("[see](why:main/c1)")[1]
+
+
+@pytest.mark.parametrize(("text", "heading"), [("# Own\n\nText", "Own"), ("Text", "note")])
+def test_a_note_has_one_heading(build, text, heading):
+    page = build(text)[1]
+    assert page.count("<h1>") == page.count(f"<h1>{heading}</h1>") == 1

@@ -68,7 +68,7 @@ def finding_cells(attempt: Attempt, publisher: Publisher) -> list[Cell]:
         return [Cell(""), Cell(""), Cell("")]
     finding = attempt.outcome.findings[0]
     href = publisher.span_href(finding.span)
-    span = Cell(publisher.screen.name(finding.span.name), href=href) if finding.span else Cell("")
+    span = Cell(publisher.span_title(finding.span.name), href=href) if finding.span else Cell("")
     return [Cell(finding.stage), Cell(publisher.screen.name(finding.evidence)), span]
 
 
@@ -101,7 +101,7 @@ def _cells(attempt: Attempt, metrics: Sequence[str], publisher: Publisher) -> li
         note = publisher.screen.name(first.span.name) if first.span else ""
         finding = Cell(first.stage, href=publisher.span_href(first.span), note=note)
     if call := outcome.signals.get("truncated"):
-        cut_off = Cell(publisher.screen.name(call.name), href=publisher.span_href(call))
+        cut_off = Cell(publisher.span_title(call.name), href=publisher.span_href(call))
     trace, totals = trace_link(attempt, outcome, publisher), outcome.totals
     return [
         Cell(publisher.case_name(attempt), href=publisher.case_href(attempt)),

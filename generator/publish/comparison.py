@@ -60,8 +60,7 @@ def verdict_of(comparison: Comparison, publisher: Publisher) -> Verdict:
         reading = {"good": "a real gain", "bad": "a real drop"}.get(tone, "could be chance")
         sentence = f"Fixed {fixed:,}, broke {broke:,}: {reading}, {formats.p_value(p)}"
     baseline, candidate = (
-        Link(publisher.run_name(side.run), publisher.addresses.run(side.run.number))
-        for side in (comparison.baseline, comparison.candidate)
+        publisher.run_link(side.run) for side in (comparison.baseline, comparison.candidate)
     )
     href = publisher.addresses.comparison(comparison.candidate.run.number)
     return Verdict(baseline, candidate, sentence, tone, href)

@@ -36,7 +36,7 @@ def conversation_page(
         href, spent = publisher.trace_href(trace.id), totals(trace.nodes)
         turns.append(
             Turn(
-                Link(publisher.screen.name(trace.nodes[0].span.name), href),
+                Link(publisher.screen.span_name(trace.nodes[0].span), href),
                 formats.instant(trace.start_ns),
                 formats.usd(spent.cost_usd, spent.unpriced_calls) if href else "sampled out",
                 spent.errors > 0,

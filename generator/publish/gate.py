@@ -137,7 +137,7 @@ def _cases(hearing: Hearing, publisher: Publisher) -> Iterator[CaseView]:
         for finding in attempt.outcome.findings[:1]:
             view.stage = finding.stage
             if span := finding.span:
-                view.span = Link(publisher.screen.name(span.name), _lasting_href(span, publisher))
+                view.span = Link(publisher.span_title(span.name), _lasting_href(span, publisher))
         yield view
     before = telling_attempts(hearing.comparison.baseline)
     for case in hearing.missing:

@@ -35,7 +35,7 @@ def destinations(report: Report, publisher: Publisher) -> list[tuple[str, str]]:
 
 
 def hits(report: Report, publisher: Publisher) -> list[Hit]:
-    addresses, name = publisher.addresses, publisher.screen.name
+    addresses, name = publisher.addresses, publisher.span_title
     found = [
         Hit(run, "run", addresses.run(number), "") for number, run in enumerate(addresses.runs)
     ]
@@ -45,7 +45,7 @@ def hits(report: Report, publisher: Publisher) -> list[Hit]:
         found.append(Hit(publisher.case_name(last), context, publisher.case_href(last), ""))
     for trace in report.traces.values():
         if href := publisher.trace_href(trace.id):
-            context = f"trace {addresses.traces[trace.id][:8]}"
+            context = f"trace {publisher.short_id(trace.id)}"
             for attempt in report.dataset.attempts_on.get(trace.id, [])[:1]:
                 context += f", {publisher.case_name(attempt)} in {addresses.runs[attempt.run]}"
             found.append(

@@ -30,6 +30,7 @@ class Note(Struct):
     title: str
     summary: str
     html: str
+    has_heading: bool
 
 
 def note_path(source: Path) -> str:
@@ -88,11 +89,11 @@ class Links:
         return None
 
     def _attempt(self, run_and_case: str) -> Attempt | None:
+        """Of a case's repeats, the first that went wrong, or else the first."""
         attempts = (attempt for run in self._dataset.runs for attempt in run.attempts)
         runs = self._publisher.addresses.runs
-        return next(
-            (a for a in attempts if f"{runs[a.run]}/{a.result.case_id}" == run_and_case), None
-        )
+        repeats = (a for a in attempts if f"{runs[a.run]}/{a.result.case_id}" == run_and_case)
+        return max(repeats, key=lambda attempt: bool(attempt.outcome.findings), default=None)
 
     def _case(self, name: str) -> str | None:
         if name in self._dataset.cases:
@@ -130,7 +131,7 @@ def note(source: Path, text: str, root: str, links: Links, scrub: Callable[[str]
 
     title = _first(tokens, "h1") or scrub(source.stem)
     html = markdown.renderer.render(tokens, markdown.options, {})
-    return Note(note_path(source), title, _first(tokens, "p"), html)
+    return Note(note_path(source), title, _first(tokens, "p"), html, "<h1>" in html)
 
 
 def _inline(tokens: Sequence["Token"]) -> Iterator["Token"]:

@@ -15,6 +15,7 @@ from .comparison import telling_attempts
 from .publisher import Publisher
 from .run import stage_bars
 from .runs import runs_table
+from .traces import trace_cell
 from .views import TONES, Cell, Link, Page, Stat, Table, columns, table
 
 MOST_RUNS = 8
@@ -31,6 +32,7 @@ _WORTH_A_LOOK: dict[Signal, str] = {
 
 class OverviewView(Struct):
     intro: str
+    has_heading: bool  # The intro has its own.
     stats: list[Stat]
     runs: Table | None
     stages: list[tuple[Link, list[Bar]]]
@@ -48,10 +50,11 @@ def overview_page(report: Report, intro: str, problems: int, publisher: Publishe
     most_failed = max((run.verdicts["failed"] for run in latest), default=0)
     view = OverviewView(
         intro=intro,
+        has_heading="<h1>" in intro,
         stats=_stats(report) if report.traces else [],
         runs=runs,
         stages=[
-            (Link(publisher.run_name(run.run), publisher.addresses.run(run.run.number)), bars)
+            (publisher.run_link(run.run), bars)
             for run in latest
             if (bars := stage_bars(run, most_failed, publisher))
         ],
@@ -76,7 +79,8 @@ def _stats(report: Report) -> list[Stat]:
         stats.append(Stat("Latency p50", p50, f"p95 {p95}", "traces.html?sort=-time"))
     failed = sum(trace.totals.errors > 0 for trace in traces)
     note = formats.percent(failed / len(traces))
-    stats.append(Stat("Traces with an error", f"{failed:,}", note, "traces.html?errors=yes"))
+    href = "traces.html?errors=yes" if failed else ""  # With none, the table has no such filter.
+    stats.append(Stat("Traces with an error", f"{failed:,}", note, href))
     if totals.model_calls:
         note = f"of {formats.count(totals.model_calls, 'model call')}"
         stats.append(
@@ -101,13 +105,12 @@ def _attention(report: Report, publisher: Publisher) -> Iterator[list[Cell]]:
     for signal, sentence in _WORTH_A_LOOK.items():
         for trace in reversed(report.traces.values()):
             if trace.id not in explained and (span := trace.signals.get(signal)):
-                where = publisher.addresses.traces[trace.id][:12]
                 yield [
                     Cell(SIGNALS[signal], tone="bad" if signal == "error" else "warn"),
-                    Cell(where, href=publisher.trace_href(trace.id)),
+                    Cell(publisher.short_id(trace.id), href=publisher.trace_href(trace.id)),
                     Cell(""),
                     Cell(sentence),
-                    Cell(publisher.screen.name(span.name), href=publisher.span_href(span)),
+                    Cell(publisher.span_title(span.name), href=publisher.span_href(span)),
                 ]
 
 
@@ -124,11 +127,7 @@ def _slowest(report: Report, publisher: Publisher) -> Table:
     traces = () if report.runs else report.traces.values()
     rows = [
         [
-            Cell(
-                publisher.screen.name(trace.name) or "(unnamed)",
-                href=publisher.trace_href(trace.id),
-                note=publisher.addresses.traces[trace.id][:8],
-            ),
+            trace_cell(trace, publisher),
             Cell(trace.status, tone=TONES[trace.status]),
             Cell(formats.instant(trace.start_ns)),
             Cell(f"{trace.totals.spans:,}"),

@@ -8,8 +8,11 @@ from ..model.runs import Attempt, Run, SpanRef
 from ..model.traces import Node
 from .addresses import Addresses
 from .screen import Screen
+from .views import Link
 
 _URL_SAFE = re.compile(r"[\w~-]+", re.ASCII)
+_RANDOM_DIGITS = re.compile(r"([0-9a-f]{8})(?:[0-9a-f]{8,}|(?:-[0-9a-f]{4}){4}[0-9a-f]{8})")
+_LONGEST_SHORT_ID = 32
 
 
 class Publisher:
@@ -48,8 +51,20 @@ class Publisher:
     def case_href(self, attempt: Attempt) -> str:
         return self.addresses.of("case", attempt.result.case_id) or self.attempt_href(attempt)
 
+    def short_id(self, trace_id: str) -> str:
+        """Random digits differ at their start, but an id that someone chose may differ anywhere."""
+        id_ = _RANDOM_DIGITS.sub(lambda digits: digits[1], self.addresses.traces[trace_id])
+        return id_ if len(id_) <= _LONGEST_SHORT_ID else f"…{id_[-_LONGEST_SHORT_ID:]}"
+
+    def span_title(self, name: str) -> str:
+        """Never empty, since it is the text of a link."""
+        return self.screen.name(name) or "(unnamed)"
+
     def case_name(self, attempt: Attempt) -> str:
         return self.addresses.cases[attempt.result.case_id]
+
+    def run_link(self, run: Run) -> Link:
+        return Link(self.run_name(run), self.addresses.run(run.number))
 
     def run_name(self, run: Run) -> str:
         return self.addresses.runs[run.number]

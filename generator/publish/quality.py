@@ -151,18 +151,17 @@ def _miss_rows(name: CheckName, report: Report, publisher: Publisher) -> Iterato
 
 
 def _where(example: SpanRef | ResultRef, report: Report, publisher: Publisher) -> list[Cell]:
-    addresses = publisher.addresses
     if isinstance(example, ResultRef):
         attempt = report.dataset.runs[example.run].attempts[example.place]
         case = Cell(publisher.case_name(attempt), href=publisher.attempt_href(attempt))
-        return [case, Cell(f"run {addresses.runs[example.run]}")]
+        return [case, Cell(f"run {publisher.addresses.runs[example.run]}")]
     href = publisher.span_href(example)
-    name = publisher.screen.name(example.name) or "(unnamed)"
+    name = publisher.span_title(example.name)
     attempts = report.dataset.attempts_on.get(example.trace_id, [])
     return [
         Cell(name, href=href, note="" if href else "sampled out"),
         Cell(
-            f"trace {addresses.traces[example.trace_id][:8]}",
+            f"trace {publisher.short_id(example.trace_id)}",
             note=publisher.case_name(attempts[0]) if len(attempts) == 1 else "",
         ),
     ]

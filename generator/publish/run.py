@@ -38,8 +38,6 @@ MOST_METRICS = 4
 
 class StageView(Struct):
     stage: str
-    count: int
-    href: str
     table: Table
 
 
@@ -72,6 +70,8 @@ def run_page(run: RunReport, report: Report, publisher: Publisher) -> Page:
         cases=cases_grid(run.run, labels, run.flaky, publisher),
     )
     description = f"{run.verdicts['passed']:,} of {len(run.run.attempts):,} results passed."
+    if not run.pass_rate:
+        description = f"{formats.count(len(run.run.attempts), 'result')}, with no verdicts."
     return Page(publisher.addresses.run(run.run.number), "run", name, description, "runs", view)
 
 
@@ -117,10 +117,8 @@ def _failures(run: RunReport, publisher: Publisher) -> list[StageView]:
         href = publisher.addresses.run(run.run.number, stage=stage)
         more = Link(f"All {len(failed):,}", href) if len(failed) > len(rows) else None
         heads = [Column("Case", "id"), *FINDING_COLUMNS[1:]]
-        views.append(
-            StageView(stage, len(failed), href, table(f"{stage} failures", heads, rows, more))
-        )
-    return [view for view in views if view.count]
+        views.append(StageView(stage, table(f"{stage} failures", heads, rows, more)))
+    return [view for view in views if view.table.rows]
 
 
 def _histogram(metric: str, run: RunReport, labels: Labels, publisher: Publisher) -> Histogram:

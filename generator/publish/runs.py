@@ -17,7 +17,6 @@ from .views import (
     Column,
     Grid,
     GridRow,
-    Link,
     Page,
     Table,
     columns,
@@ -41,11 +40,7 @@ class RunsView(Struct):
 def runs_page(report: Report, publisher: Publisher) -> Page:
     compared = {side.run for c in report.comparisons for side in (c.baseline, c.candidate)}
     related = [run for run in report.runs if run.run in compared]
-    rates = [
-        (Link(publisher.run_name(run.run), publisher.addresses.run(run.run.number)), run.pass_rate)
-        for run in related
-        if run.pass_rate
-    ]
+    rates = [(publisher.run_link(run.run), run.pass_rate) for run in related if run.pass_rate]
     view = RunsView(
         runs=runs_table(report.runs, report, publisher),
         trend=trend(rates) if len(rates) > 2 else [],
@@ -102,8 +97,8 @@ def _case_by_run(runs: Sequence[RunReport], publisher: Publisher) -> Grid:
                 verdict = found[case].result.verdict
                 cells.append(Cell(verdict, share, tone=TONES[verdict]))
         seen = {cell.text for cell in cells[1:] if cell.text}
-        history = f"always {seen.pop()}" if len(seen) == 1 else "changed"
-        rows.append(GridRow(cells, [f"history={history}"]))
+        history = f"always {min(seen)}" if len(seen) == 1 else "changed"
+        rows.append(GridRow(cells, [f"history={history}"], " ".join(sorted(seen))))
     rows.sort(key=lambda row: row.tags != ["history=changed"])
     heads = [Column("Case", "id"), *(Column(publisher.run_name(run.run)) for run in runs)]
     return grid("grid", heads, rows, primary=("history",))

@@ -15,6 +15,7 @@ from . import formats
 from .collector import Collector, collector_of
 from .publisher import Publisher
 from .quality import TABS, attribute_cell, first_rows
+from .traces import trace_cell
 from .views import Cell, Grid, GridRow, Link, Page, Stat, Table, columns, count_cell, grid, table
 
 RATES = (0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1)
@@ -136,10 +137,8 @@ def _row(decision: Decision, rate: float, lost_at: list[str], publisher: Publish
     verdict = "kept" if is_kept else "dropped"
     reasons = decision.reasons or ("by id" if is_kept else "unremarkable",)
     lowest = 0 if decision.reasons else math.ceil(decision.draw * 1000) / 1000
-    public_id = publisher.addresses.traces[trace.id]
-    name = publisher.screen.name(trace.name) or "(unnamed)"
     cells = [
-        Cell(name, href=publisher.trace_href(trace.id), note=public_id[:8]),
+        trace_cell(trace, publisher),
         Cell(verdict, tone="" if is_kept else "muted"),
         Cell(", ".join(reasons)),
         Cell(formats.percent(lowest) if lowest else "always", lowest),
@@ -147,7 +146,7 @@ def _row(decision: Decision, rate: float, lost_at: list[str], publisher: Publish
         _size_cell(trace.size),
     ]
     tags = [f"decision={verdict}", *(f"reason={reason}" for reason in reasons), *lost_at]
-    return GridRow(cells, tags, public_id)
+    return GridRow(cells, tags, publisher.addresses.traces[trace.id])
 
 
 def _ranked(by: str, cardinality: Cardinality, publisher: Publisher) -> Table:

@@ -60,11 +60,8 @@ def _row(trace: Summary, report: Report, publisher: Publisher) -> GridRow:
     )
     signals = [signal for signal in trace.signals if signal not in ("error", "denied")]
     signal_href = publisher.span_href(trace.signals[signals[0]]) if signals else ""
-    public_id = publisher.addresses.traces[trace.id]
     cells = [
-        Cell(
-            name(trace.name) or "(unnamed)", href=publisher.trace_href(trace.id), note=public_id[:8]
-        ),
+        trace_cell(trace, publisher),
         case,
         verdict,
         Cell(trace.status, href=publisher.span_href(failure), tone=TONES[trace.status]),
@@ -86,6 +83,11 @@ def _row(trace: Summary, report: Report, publisher: Publisher) -> GridRow:
     return GridRow(cells, tags, search_words(trace, report, publisher))
 
 
+def trace_cell(trace: Summary, publisher: Publisher) -> Cell:
+    href, note = publisher.trace_href(trace.id), publisher.short_id(trace.id)
+    return Cell(publisher.span_title(trace.name), href=href, note=note)
+
+
 def search_words(trace: Summary, report: Report, publisher: Publisher) -> str:
     executions = list(report.dataset.traces[trace.id].executions)[:1]
     words = map(publisher.screen.name, (*executions, *trace.span_names))
@@ -105,7 +107,7 @@ def conversations_page(report: Report, publisher: Publisher) -> Page:
                 Cell(status, tone=TONES[status]),
                 _started_cell(turns[0]),
                 count_cell(len(turns)),
-                count_cell(totals.input_tokens + totals.output_tokens),
+                count_cell(totals.input_tokens + totals.output_tokens or None),
                 cost_cell(totals.cost_usd, totals.unpriced_calls),
             ]
             rows.append(GridRow(cells, [f"status={status}"]))

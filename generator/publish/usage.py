@@ -1,6 +1,6 @@
 """Cost and latency by model, agent, tool and version, and the graph of who calls whom."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import TypeVar
@@ -14,7 +14,9 @@ from .publisher import Publisher
 from .views import Cell, Link, Page, Table, columns, cost_cell, count_cell, duration_cell, table
 
 Key = TypeVar("Key")
-Names = tuple[str, ...]
+Names = tuple[tuple[str, str], ...]
+"""What a row's first cells say: a name, and a note that tells it from its namesakes."""
+
 MOST_ROWS = 100
 
 _GROUPS = {
@@ -32,19 +34,26 @@ class UsageView(Struct):
 
 def usage_page(usage: Usage, publisher: Publisher) -> Page:
     actors = _sum(usage, lambda use: [use.callee])
+    uses = Counter(name for _, name in actors)
+
+    def named(*parties: Actor) -> Names:
+        return tuple((name, kind if uses[name] > 1 else "") for kind, name in parties)
+
     tables = [
-        _table((head,), {(n,): t for (kind, n), t in actors.items() if kind in kinds}, publisher)
+        _table((head,), {named(a): t for a, t in actors.items() if a[0] in kinds}, publisher)
         for head, kinds in _GROUPS.items()
     ]
     versions: dict[Names, Tally] = _sum(
         usage,
-        lambda use: [(f"{v.of or v.part} {v.value}",) for v in use.versions if v.part != "model"],
+        lambda use: [
+            ((f"{v.of or v.part} {v.value}", ""),) for v in use.versions if v.part != "model"
+        ],
     )
     tables.append(_table(("Version",), dict(sorted(versions.items())), publisher))
     edges: dict[tuple[Actor, Actor], Tally] = _sum(
         usage, lambda use: [(use.caller, use.callee)] if use.caller else []
     )
-    calls: dict[Names, Tally] = {(a[1], b[1]): tally for (a, b), tally in edges.items()}
+    calls = {named(*edge): tally for edge, tally in edges.items()}
     view = UsageView(
         tables=[each for each in tables if each.rows],
         graph=graph_of(actors, edges, publisher) if edges else None,
@@ -63,12 +72,12 @@ def _sum(usage: Usage, keys: Callable[[Use], Iterable[Key]]) -> dict[Key, Tally]
     return dict(sorted(sums.items(), key=lambda pair: (-(pair[1].usd or 0), -pair[1].calls)))
 
 
-def _table(heads: Names, tallies: Mapping[Names, Tally], publisher: Publisher) -> Table:
+def _table(heads: tuple[str, ...], tallies: Mapping[Names, Tally], publisher: Publisher) -> Table:
     def row(names: Names, tally: Tally) -> list[Cell]:
         durations = sorted(tally.durations_ns)
         longest, span = tally.slowest or (None, None)
         return [
-            *(Cell(publisher.screen.name(name)) for name in names),
+            *(Cell(publisher.screen.name(name), note=note) for name, note in names),
             count_cell(tally.calls),
             count_cell(tally.errors, tone="bad"),
             count_cell(tally.tokens or None),

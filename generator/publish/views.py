@@ -44,10 +44,7 @@ class Stat(Struct):
 class Column(Struct):
     label: str
     style: Literal["text", "number", "id", "wide"] = "text"
-
-    @property
-    def key(self) -> str:
-        return self.label.lower().replace(" ", "-")
+    key: str = ""  # In a grid, what `?sort=` calls it.
 
 
 def columns(*labels: str) -> list[Column]:
@@ -95,7 +92,18 @@ def grid(
         key, _, value = tag.partition("=")
         values.setdefault(key, []).append(value)
     facets = [Facet(key, found, key in primary and bool(found)) for key, found in values.items()]
-    return Grid(name, heads, rows, facets, sort)
+    return Grid(name, _keyed(heads), rows, facets, sort)
+
+
+def _keyed(heads: list[Column]) -> list[Column]:
+    """A score may be named as a later column that links sort by, so the last keeps the name."""
+    keyed: dict[str, Column] = {}
+    for head in reversed(heads):
+        key = head.label.lower().replace(" ", "-").lstrip("-")  # A leading "-" means descending.
+        while not key or key in keyed:
+            key += "_"
+        keyed[key] = Column(head.label, head.style, key)
+    return list(reversed(keyed.values()))
 
 
 def without_empty_columns(heads: list[Column], rows: Iterable[list[Cell]]) -> list[Column]:
