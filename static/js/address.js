@@ -21,6 +21,8 @@ let latest = 0;
 let timer = 0;
 /** @type {URL | null} */
 let waiting = null;
+/** The settings that the page shows. */
+let shown = location.search;
 
 /**
  * @param {Record<string, string>} settings An empty value removes the setting.
@@ -42,9 +44,12 @@ export function remember(settings, newFragment) {
 function commit() {
   if (waiting) history.replaceState(null, "", waiting);
   waiting = null;
+  shown = location.search;
   latest = performance.now();
 }
 
+// After a jump within the page, Back may lead to other settings, and those are read on loading.
 addEventListener("popstate", () => {
   waiting = null;
+  if (location.search !== shown) location.reload();
 });

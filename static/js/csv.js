@@ -1,15 +1,15 @@
-// Tables download as CSV that a spreadsheet reads as text and numbers, never as formulas.
+// Tables download as CSV that a spreadsheet never reads as formulas.
 import { find, findAll, make } from "./dom.js";
 
-/** @param {string | number} value */
+/** @param {string} value */
 function field(value) {
-  const isFormula = typeof value === "string" && /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(value);
-  return `"${isFormula ? "'" : ""}${String(value).replaceAll('"', '""')}"`;
+  const isFormula = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(value);
+  return `"${isFormula ? "'" : ""}${value.replaceAll('"', '""')}"`;
 }
 
 /**
  * @param {string} name
- * @param {(string | number)[][]} rows
+ * @param {string[][]} rows
  */
 export function download(name, rows) {
   const text = rows.map((row) => `${row.map(field).join(",")}\r\n`).join("");

@@ -1,5 +1,5 @@
 // Finds text in a trace's data rather than in the DOM, so folded and undrawn spans count too.
-import { remember, setting } from "./address.js";
+import { fragment, remember, setting } from "./address.js";
 import { find, findInput } from "./dom.js";
 import { count } from "./numbers.js";
 
@@ -32,9 +32,10 @@ async function indexOf(tree, shelves) {
     shelves.messages.all(),
     shelves.keys.all(),
   ]);
-  const texts = spans.map(({ cost, otel_kind, ...span }, row) => {
+  const texts = spans.map(({ cost, otel_kind, notices, ...span }, row) => {
     const [anchor, , name] = tree.rows[row];
-    return `${name}\n${anchor.slice("span-".length)}\n${wordsOf(span)}`.toLowerCase();
+    const said = notices ? wordsOf(notices.map(([, title, text]) => [title, text])) : "";
+    return `${name}\n${anchor.slice("span-".length)}\n${wordsOf(span)}\n${said}`.toLowerCase();
   });
   for (const { source, parts } of messages) texts[source] += `\n${wordsOf(parts).toLowerCase()}`;
   const keyTexts = keys.map((names) => names.join("\n").toLowerCase());
@@ -77,7 +78,7 @@ export function startFind(page, tree, shelves) {
     tally.textContent = input.value.trim() ? found : "";
   }
 
-  async function search() {
+  async function search(keepsSelection = false) {
     const rowsWith = await load();
     const sought = input.value.trim().toLowerCase();
     matches = sought ? rowsWith(sought) : [];
@@ -85,7 +86,8 @@ export function startFind(page, tree, shelves) {
     for (const row of matches) isMatch[row] = 1;
     // With no match the whole tree stays, since an empty one would be a dead end.
     tree.filter(matches.length ? matches : null);
-    tree.select(isMatch[tree.selected] || !matches.length ? tree.selected : matches[0]);
+    const stays = keepsSelection || isMatch[tree.selected] || !matches.length;
+    tree.select(stays ? tree.selected : matches[0]);
   }
 
   tree.decorators.push((row, element) => element.classList.toggle("matches", isMatch[row] === 1));
@@ -95,12 +97,13 @@ export function startFind(page, tree, shelves) {
     remember({ find: input.value });
     search();
   });
-  input.addEventListener("keydown", ({ key, shiftKey }) => {
-    if (key !== "Enter" || !matches.length) return;
+  input.addEventListener("keydown", ({ key, shiftKey, isComposing }) => {
+    if (key !== "Enter" || isComposing || !matches.length) return;
     const before = matches.findLast((row) => row < tree.selected) ?? matches[matches.length - 1];
     tree.select(shiftKey ? before : (matches.find((row) => row > tree.selected) ?? matches[0]));
   });
+  const isTypedAlready = Boolean(input.value);
   input.value ||= setting("find");
-  if (input.value) search();
+  if (input.value) search(!isTypedAlready && Boolean(fragment()));
   return input;
 }

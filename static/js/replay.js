@@ -70,6 +70,11 @@ export class Replay {
   }
 
   /** @param {number} row */
+  seekStartOf(row) {
+    this.#seek(this.#starts[row]);
+  }
+
+  /** @param {number} row */
   isToCome(row) {
     return !this.bar.hidden && this.#starts[row] > this.slider.valueAsNumber;
   }
@@ -78,7 +83,9 @@ export class Replay {
   #seek(step) {
     this.slider.valueAsNumber = step;
     const { time, row, tokens, usd } = this.#steps[this.slider.valueAsNumber];
-    const spent = `${count(tokens)} tokens · ${dollars(usd)}`;
+    // With no price in the whole trace, the cost is unknown rather than zero.
+    const cost = this.#steps.at(-1)?.usd ? ` · ${dollars(usd)}` : "";
+    const spent = `${count(tokens)} tokens${cost}`;
     find(this.bar, "output").textContent = `${moment(time, this.timeline.extent)} · ${spent}`;
     this.timeline.showPlayhead(time);
     this.tree.select(row);

@@ -43,6 +43,7 @@ export function startSearch(box) {
   input.addEventListener("focus", search);
   input.addEventListener("input", search);
   box.addEventListener("keydown", async (event) => {
+    if (event.isComposing) return; // These keys then belong to the input method.
     const stops = [input, ...findAll(list, "a")];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) {

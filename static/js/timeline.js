@@ -61,6 +61,7 @@ export class Timeline {
    * @param {number} to
    */
   zoom(from, to) {
+    if (to <= 0 || from >= this.extent) return;
     [this.from, this.to] = [Math.max(0, from), Math.min(this.extent, to)];
     const stretch = this.to - this.from;
     const { style } = this.tree.element;

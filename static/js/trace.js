@@ -44,9 +44,10 @@ export async function startTrace(page) {
 
   // With no span in the address, the page opens on the one that its finding names.
   const finding = page.querySelector(".finding a")?.getAttribute("href")?.slice(1) ?? "";
-  tree.select(rowAt(tree, fragment() || decodeURIComponent(finding)) ?? 0);
+  const addressed = () => rowAt(tree, fragment() || decodeURIComponent(finding));
+  tree.select(addressed() ?? 0);
   tree.addEventListener("select", () => remember({}, rows[tree.selected][0]));
-  addEventListener("hashchange", () => tree.select(rowAt(tree, fragment()) ?? tree.selected));
+  addEventListener("hashchange", () => tree.select(addressed() ?? 0));
 
   startTreeKeys(tree, () => panel.focus());
   startToolbar(page, tree, data.extent, () => shelves.messages.slice(0, data.spoken));
@@ -140,7 +141,9 @@ function startToolbar(page, tree, extent, spoken) {
   toggle("critical", (isOn) => {
     note.hidden = !isOn;
   });
+  const linked = fragment() ? tree.selected : null;
   toggle("replay", (isOn) => replay.show(isOn));
+  if (setting("replay") && linked !== null) replay.seekStartOf(linked);
   toggle("transcript", async (isOn) => {
     transcript.hidden = !isOn;
     if (transcript.hasChildNodes()) return;
