@@ -169,7 +169,7 @@ def test_a_file_cut_short_is_an_error(content, named):
         "# Notes\n",
         "[INFO] started\n",
         b"\x89PNG\r\n\x1a\n\x00\x00",
-        {"resourceMetrics": []},
+        {"settings": []},
         lines(*[{"trace_id": "t", "span_id": "s", "name": "app", "message": "a log"}] * 500),
     ],
     ids=lambda content: repr(content)[:20],
@@ -181,6 +181,11 @@ def test_an_unrecognised_file_is_an_error_only_if_named(content, small_pieces):
 
 def test_logs_are_one_warning():
     assert problems(read(lines(*[{"resourceLogs": []}] * 3))) == [("logs_not_read", "warning", 1)]
+
+
+def test_metrics_among_traces_are_a_warning():
+    items = read(lines(otlp(otlp_span()), {"resourceMetrics": [{}]}))
+    assert (problems(items), len(span_ids(items))) == ([("metrics_not_read", "warning", 2)], 1)
 
 
 def test_results_with_ids_are_not_spans():

@@ -11,8 +11,8 @@ from . import (
     mlflow,
     node_sdk,
     otlp,
-    otlp_logs,
     otlp_protobuf,
+    otlp_signals,
     phoenix,
     python_sdk,
     zipkin,
@@ -20,7 +20,7 @@ from . import (
 
 RECORD_FORMATS: tuple[RecordFormat, ...] = (
     otlp,
-    otlp_logs,
+    otlp_signals,
     jaeger,
     zipkin,
     mlflow,
