@@ -16,6 +16,8 @@ INCIDENTAL = frozenset(
 )
 _CALL_ID = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
 _TOOL_NAME = ("name", "toolName", "tool_name", "tool.name")
+_ARGUMENTS = ("arguments", "args", "input", "tool_kwargs", "tool.args", "server_tool_call")
+_RESULT = ("response", "result", "output", "content", "server_tool_call_response")
 _ENVELOPE_KEYS = frozenset({"output", "data", "kwargs", "content", "value", "result"})
 _STRING_OR_POINT_ZERO = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<=\d)\.0(?=[,\]}])')
 
@@ -46,9 +48,7 @@ def opened(block: Block, *keys: str) -> Block:
 
 def tool_call(block: Block) -> Part:
     call = opened(block, "tool_call", "function")
-    arguments = readable(
-        first_value(call, "arguments", "args", "input", "tool_kwargs", "tool.args")
-    )
+    arguments = readable(first_value(call, *_ARGUMENTS))
     if ".0" in arguments:
         # A model's 42.0 comes back as 42 in the history that JavaScript or protobuf sends.
         arguments = _STRING_OR_POINT_ZERO.sub(r"\1", arguments)
@@ -56,7 +56,7 @@ def tool_call(block: Block) -> Part:
 
 
 def tool_result(block: Block) -> Part:
-    result = result_text(first_value(block, "response", "result", "output", "content"))
+    result = result_text(first_value(block, *_RESULT))
     return Part("tool_result", result, first(block, *_TOOL_NAME), first(block, *_CALL_ID))
 
 

@@ -257,15 +257,20 @@ FIELDS: dict[str, Field] = {
 
     # Fields that are only shown
     "request_settings": Field("number", "figure", """
-        gen_ai.request.temperature gen_ai.request.top_p gen_ai.request.top_k gen_ai.request.seed
+        gen_ai.request.temperature gen_ai.request.top_p gen_ai.request.top_k
         gen_ai.request.frequency_penalty gen_ai.request.presence_penalty
         gen_ai.request.choice.count gen_ai.retrieval.top_k gen_ai.embeddings.dimension.count
         retrieval.top_k reranker.top_k db.vector.query.top_k ai.settings.temperature
         ai.settings.topP ai.settings.topK ai.settings.maxRetries model:temperature top_p top_k"""),
+    "seed": Field("number", "figure", "gen_ai.request.seed", "gen_ai.openai.request.seed"),
+    "output_type": Field("text", "token", """
+        gen_ai.output.type""", "gen_ai.openai.request.response_format"),
     "request_options": Field("list", "token", """
-        gen_ai.output.type gen_ai.request.reasoning_effort gen_ai.request.encoding_formats
-        gen_ai.tool.type input.mime_type output.mime_type mlflow.message.format
-        logfire.span_type"""),
+        gen_ai.request.reasoning.level gen_ai.request.reasoning_effort
+        gen_ai.request.encoding_formats gen_ai.tool.type openai.api.type input.mime_type
+        output.mime_type mlflow.message.format logfire.span_type"""),
+    "response_status": Field("text", "word", "gen_ai.response.status"),
+    "compacted": Field("flag", "figure", "gen_ai.conversation.compacted"),
     "streaming": Field("flag", "figure", """
         gen_ai.request.stream gen_ai.is_streaming gen_ai.request.is_stream llm.is_streaming
         model:stream"""),
@@ -277,8 +282,8 @@ FIELDS: dict[str, Field] = {
         openai.response.system_fingerprint""", """
         gen_ai.openai.response.system_fingerprint gen_ai.openai.system_fingerprint"""),
     "other_usage": Field("number", "figure", """
-        gen_ai.usage.details.* gen_ai.aggregated_usage.* gen_ai.cost.* llm.token_count.*
-        llm.cost.* ai.usage.*"""),
+        gen_ai.usage.details.* gen_ai.usage.text.* gen_ai.usage.image.* gen_ai.usage.audio.*
+        gen_ai.aggregated_usage.* gen_ai.cost.* llm.token_count.* llm.cost.* ai.usage.*"""),
     "unknown_usage": Field("number", "figure", "gen_ai.usage.*"),
     "timings": Field("number", "figure", """
         gen_ai.response.time_to_first_chunk gen_ai.client.operation.time_to_first_chunk
@@ -294,8 +299,10 @@ FIELDS: dict[str, Field] = {
     "escaped": Field("flag", "figure", "exception.escaped"),
     "other_ids": Field("text", "token", """
         gen_ai.prompt.name prompt.name prompt.id policy.id policy.name guardrail.name
-        mcp.protocol.version jsonrpc.request.id"""),
-    "places": Field("text", "never", "gen_ai.agent.id gen_ai.data_source.id gen_ai.memory.*"),
+        gen_ai.request.previous_response.id mcp.protocol.version jsonrpc.request.id"""),
+    "places": Field("text", "never", """
+        gen_ai.agent.id gen_ai.data_source.id gen_ai.memory.* gen_ai.request.stream_cursor
+        gen_ai.output.messages_ref gen_ai.system_instructions_ref gen_ai.tool.definitions_ref"""),
     "http_method": Field("text", "word", "http.request.method", "http.method"),
     "http_status": Field("count", "figure", "http.response.status_code", "http.status_code"),
     "http_route": Field("text", "route", "http.route"),

@@ -71,6 +71,16 @@ def test_drift():
     assert not VOCABULARY.is_content_key("llm.model_name")
 
 
+def test_the_conventions_own_names_are_no_drift():
+    names = """request.reasoning.level request.previous_response.id request.stream_cursor
+        response.status conversation.compacted usage.text.input_tokens usage.audio.output_tokens
+        usage.image.cache_read.input_tokens output.messages_ref system_instructions_ref
+        tool.definitions_ref"""
+    assert [name for name in names.split() if VOCABULARY.unknown_gen_ai(f"gen_ai.{name}")] == []
+    assert VOCABULARY.deprecated("gen_ai.openai.request.seed") == "gen_ai.request.seed"
+    assert VOCABULARY.deprecated("gen_ai.openai.request.response_format") == "gen_ai.output.type"
+
+
 TOKENS = ("gen_ai.usage.input_tokens", "gen_ai.usage.output_tokens")
 
 

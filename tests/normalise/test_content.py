@@ -366,3 +366,18 @@ def test_no_value_raises_or_is_changed(kind, attributes, value, event):
     for key, held in attributes.items():
         assert VOCABULARY.publishable(key, held) in (True, False)
     assert repr(attributes) == before
+
+
+def test_a_server_tool_keeps_its_details():
+    search = {"type": "web_search", "query": "tea"}
+    found = {"type": "web_search", "hits": 3}
+    parts = [
+        {"type": "server_tool_call", "id": "w1", "name": "search", "server_tool_call": search},
+        {"type": "server_tool_call_response", "id": "w1", "server_tool_call_response": found},
+    ]
+    answer = json.dumps([says("assistant", parts, "parts")])
+    asked, answered = content(CHAT | {"gen_ai.output.messages": answer}).output_messages
+    assert asked.parts == (
+        Part("tool_call", '{"type":"web_search","query":"tea"}', "search", "w1"),
+    )
+    assert answered.parts == (Part("tool_result", '{"type":"web_search","hits":3}', "", "w1"),)
