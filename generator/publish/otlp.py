@@ -24,7 +24,10 @@ def otlp_of(spans: Sequence[RawSpan]) -> tuple[Json, dict[str, str]]:
     def hex_id(id_: str, digits: int) -> str:
         if not id_ or (len(id_) == digits and _HEX.fullmatch(id_)):
             return id_
-        stand_in = hashlib.sha256(id_.encode()).hexdigest()[:digits]
+        if len(id_) == _SPAN_DIGITS and _HEX.fullmatch(id_):
+            stand_in = id_.zfill(digits)  # As OpenTelemetry widens a trace id of 64 bits.
+        else:
+            stand_in = hashlib.sha256(id_.encode()).hexdigest()[:digits]
         free_ids[stand_in] = id_
         return stand_in
 

@@ -18,7 +18,7 @@ def policy(scripts: str = "'self'", styles: str = "'self'") -> str:
 def headers(not_found_style: str) -> bytes:
     """Cloudflare Pages' `_headers`. The 404 page is served at any depth, so its style is inline."""
     styles = f"'self' {hash_source(not_found_style)}"
-    forever = "Cache-Control: public, max-age=31536000, immutable"
+    forever = "max-age=31536000, immutable"
     rules = {
         "/*": [
             f"Content-Security-Policy: {policy(styles=styles)}; frame-ancestors 'none'",
@@ -26,7 +26,8 @@ def headers(not_found_style: str) -> bytes:
             "X-Content-Type-Options: nosniff",
             "! Access-Control-Allow-Origin",
         ],
-        "/assets/*": [forever],
-        "/data/*": [forever],
+        "/assets/*": [f"Cache-Control: public, {forever}"],
+        # A shared cache would keep a trace's content for a year after it was withdrawn.
+        "/data/*": [f"Cache-Control: private, {forever}"],
     }
     return "".join("\n  ".join((path, *lines)) + "\n" for path, lines in rules.items()).encode()
