@@ -48,7 +48,11 @@ def _case(case: Record, run: Record, origin: Origin) -> Iterator[RawSpan | Probl
 
     # DeepEval's own means take in the metrics that judged a single span.
     metrics = [metric for judged in (case, *spans) for metric in judged.get("metricsData") or ()]
-    error = "\n".join(f"{m['name']}: {m['error']}" for m in metrics if m.get("error"))
+    # Classifiers and expectations decide `success` too, but are no metrics.
+    judges = [*metrics, *(case.get("classifications") or ())]
+    if expectations := case.get("expectationsData"):
+        judges.append(expectations | {"name": "Expectations"})
+    error = "\n".join(f"{j['name']}: {j['error']}" for j in judges if j.get("error"))
     name = as_name(case.get("name"))
     turns = case.get("turns") or [{}]
     result = Result(
@@ -61,7 +65,7 @@ def _case(case: Record, run: Record, origin: Origin) -> Iterator[RawSpan | Probl
         input=as_text(case.get("input") or case.get("scenario") or turns[0].get("content")),
         expected=as_text(case.get("expectedOutput") or case.get("expectedOutcome")),
         output=as_text(case.get("actualOutput") or turns[-1].get("content")),
-        reason="\n".join(f"{m['name']}: {m['reason']}" for m in metrics if m.get("reason")),
+        reason="\n".join(f"{j['name']}: {j['reason']}" for j in judges if j.get("reason")),
         error=error,
         retrieved=as_list(case.get("retrievalContext")),
         extra=filled(

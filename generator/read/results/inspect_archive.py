@@ -16,6 +16,7 @@ from . import inspect_log
 NAME = "Inspect AI"
 
 _HEADERS = ("header.json", "_journal/start.json")  # Only the second, until the run ends.
+_REDUCTIONS = "reductions.json"
 _FIRST_MEMBERS = (b"_journal/", b"header.json", b"samples/", b"summaries.json", b"reductions.json")
 _LOCAL_HEADER = struct.Struct("<26xHH")  # It ends with the lengths of the two fields after it.
 _ZSTD = 93
@@ -42,7 +43,9 @@ def read(data: bytes, origin: Origin) -> Iterator[Item]:
         raise Unreadable("The archive has no header.json, so it is not an Inspect log")
     samples = [m for name, m in members.items() if name.startswith("samples/") and not m.is_dir()]
     load = partial(_load, archive, data)
-    return inspect_log.read_samples(load(header)["eval"], samples, origin, load)
+    reductions = load(members[_REDUCTIONS]) if _REDUCTIONS in members else None
+    log = load(header) | {"reductions": reductions}
+    return inspect_log.read_samples(log, samples, origin, load)
 
 
 def _load(archive: zipfile.ZipFile, data: bytes, member: zipfile.ZipInfo) -> Any:

@@ -30,13 +30,14 @@ def recognises(record: Record) -> bool:
 
 
 def read(record: Record, origin: Origin) -> Iterator[Item]:
-    return read_samples(record["eval"], record.get("samples") or (), origin, lambda sample: sample)
+    return read_samples(record, record.get("samples") or (), origin, lambda sample: sample)
 
 
 def read_samples(
-    spec: Record, entries: Iterable[T], origin: Origin, load: Callable[[T], Record]
+    header: Record, entries: Iterable[T], origin: Origin, load: Callable[[T], Record]
 ) -> Iterator[Item]:
     """Read a log's samples one at a time. `load` gives the sample that an entry stands for."""
+    spec = header["eval"]
     graded: list[tuple[Result, Grades]] = []
 
     def read_sample(entry: T) -> Iterator[RawSpan | Draft]:
@@ -54,7 +55,16 @@ def read_samples(
     if not graded:
         advice = "Run the eval without --no-log-samples."
         yield Problem("no_samples", "An Inspect log holds no samples", advice)
-    yield from _judged(graded)
+    reduced = _reduced(header.get("reductions") or (), spec)
+    for result in _judged(graded):
+        # Each epoch carries its case's figure, so that their average is that figure.
+        result.scores |= {
+            f"{name}/{reducer}": _score(grade)
+            for reducer, scores in reduced[result.case_id].items()
+            for name, grade in _grades(scores).items()
+            if name in result.scores and not isinstance(grade, list)
+        }
+        yield result
 
 
 def _result(sample: Record, spec: Record, origin: Origin) -> Result:
@@ -105,6 +115,17 @@ def _grades(scores: Record) -> Grades:
         key if uses[key] == 1 or key == scorer else f"{scorer}.{key}": value
         for scorer, key, value in values
     }
+
+
+def _reduced(reductions: Iterable[Record], spec: Record) -> defaultdict[str, dict[str, Record]]:
+    """What Inspect made of each case's epochs, by reducer and scorer, other than their mean."""
+    by_case: defaultdict[str, dict[str, Record]] = defaultdict(dict)
+    for reduction in reductions:
+        if (reducer := reduction.get("reducer")) not in (None, "mean"):
+            for score in reduction["samples"]:
+                of_case = by_case[_case_id(score["sample_id"], spec)]
+                of_case.setdefault(reducer, {})[reduction["scorer"]] = score
+    return by_case
 
 
 def _judged(graded: list[tuple[Result, Grades]]) -> Iterator[Result]:

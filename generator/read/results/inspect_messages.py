@@ -44,7 +44,12 @@ def message(given: Record) -> Record:
             *(_part(part) for part in _listed(given["content"]) if part["type"] != "text"),
         ]
     else:
-        parts = [_part(part) for part in _listed(given["content"]) if part.get("text") != ""]
+        parts = []
+        for part in _listed(given["content"]):
+            if part["type"] == "tool_use":
+                parts += _server_tool(part)
+            elif part.get("text") != "":
+                parts.append(_part(part))
         parts += [
             {"type": "tool_call", "id": c["id"], "name": c["function"], "arguments": c["arguments"]}
             for c in given.get("tool_calls") or ()
@@ -62,6 +67,15 @@ def _part(part: Record) -> Record:
     if kind in _MEDIA:
         return {"type": "uri", "modality": kind, "uri": part[kind]}
     return part
+
+
+def _server_tool(use: Record) -> list[Record]:
+    """A tool that the provider ran, whose call and result Inspect keeps as one part."""
+    call, outcome = {"id": use["id"], "name": use["name"]}, use.get("error") or use["result"]
+    return [
+        call | {"type": "tool_call", "arguments": use["arguments"]},
+        call | {"type": "tool_call_response", "response": outcome},
+    ]
 
 
 def model_call(event: Record, pool: list[Record]) -> Attributes:

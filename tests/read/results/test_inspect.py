@@ -172,3 +172,36 @@ def test_an_archive_that_would_expand_too_far_is_refused(read):
 def test_each_target_is_a_right_answer(read):
     got = read(log({"target": ["7 days", "a week"]}, {"target": "7 days"}))
     assert got.each("answers") == [("7 days", "a week"), None]
+
+
+@pytest.mark.parametrize("as_archive", [False, True])
+def test_another_epoch_reducer_is_a_metric_of_its_own(read, as_archive):
+    def reduction(scorer, reducer, **values):
+        samples = [{"sample_id": case, "value": value} for case, value in values.items()]
+        return {"scorer": scorer, "reducer": reducer, "samples": samples}
+
+    epochs = [("a", "C", 0.2), ("a", "I", 0.4), ("b", "I", 0.6), ("b", "P", 0.1)]
+    samples = [
+        {"id": case, "scores": {"match": {"value": grade}, "more": {"value": {"f1": f1}}}}
+        for case, grade, f1 in epochs
+    ]
+    reductions = [
+        reduction("match", "mean", a=0.5, b=0.25),
+        reduction("match", "max", a="C", b="P"),
+        reduction("match", "collect", a=["C", "I"], b=["I", "P"]),
+        reduction("more", "max", a={"f1": 0.4}, b={"f1": 0.6}),
+    ]
+    members = [(f"samples/{n}.json", sample) for n, sample in enumerate(samples)]
+    members += [("reductions.json", reductions), ("header.json", {"eval": SPEC})]
+    got = read(archive(*members) if as_archive else log(*samples) | {"reductions": reductions})
+    assert got.results[1].scores == {"match": 0, "f1": 0.4, "match/max": 1, "f1/max": 0.4}
+    assert (got.mean("match/max"), got.mean("f1/max")) == (0.75, 0.5)
+    assert got.each("verdict") == ["passed", "failed", "failed", "failed"]
+
+
+def test_a_tool_that_the_provider_ran_keeps_its_result(read):
+    use = {"type": "tool_use", "id": "w1", "name": "search", "arguments": "tea", "result": "3 hits"}
+    output = {"choices": [{"message": {"role": "assistant", "content": [use]}}]}
+    _, call = read(log({"events": [model_event(output=output)]})).spans
+    asked, answered = call.attributes["gen_ai.output.messages"][0]["parts"]
+    assert (asked["arguments"], answered["response"], answered["id"]) == ("tea", "3 hits", "w1")

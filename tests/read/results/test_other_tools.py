@@ -181,3 +181,16 @@ def test_a_value_of_the_wrong_kind_loses_no_case_in_silence(read, recorded, name
         holder[key] = rng.choice([None, 7, "x", [[]], {"a": 1}])
         got = read(document)
         assert len(got.results) == 12 or got.problems
+
+
+def test_deepeval_classifiers_and_expectations_say_why_a_case_did_not_pass(read):
+    tone = {"name": "Tone", "success": False, "reason": "Curt."}
+    cases = [
+        {"name": "a", "success": False, "classifications": [tone]},
+        {"name": "b", "success": False, "expectationsData": {"reason": "No apology."}},
+        {"name": "c", "success": False, "expectationsData": {"error": "Timed out"}},
+    ]
+    got = read({"testCases": cases, "metricsScores": []})
+    assert got.each("verdict") == ["failed", "failed", "errored"]
+    assert got.each("reason") == ["Tone: Curt.", "Expectations: No apology.", ""]
+    assert got.case("c").error == "Expectations: Timed out"
