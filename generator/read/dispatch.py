@@ -26,6 +26,8 @@ FILE_FORMATS: tuple[FileFormat, ...] = (bundle, *traces.FILE_FORMATS, *results.F
 ENVELOPE_KEYS = ("data", "spans", "traces", "runs", "observations")
 """Where APIs and scripts put a list of trace records."""
 
+ENCLOSED_FORMATS: tuple[JsonFormat, ...] = (*TRACE_FORMATS, results.langfuse_scores)
+
 MOST_STRANGERS = 100
 """After this many records, and none that is known, the file is in no known format."""
 
@@ -98,7 +100,7 @@ def _matches(values: Iterable[Value]) -> Iterator[Match]:
                 yield line, record, reader
             elif enclosed := _enclosed(record):
                 stack.append(enclosed)
-            elif record != {}:
+            elif not _is_empty(record):
                 yield line, record, None
 
 
@@ -116,10 +118,17 @@ def _format_of(record: object, formats: Iterable[JsonFormat]) -> JsonFormat | No
 def _enclosed(envelope: object) -> list[Any]:
     for records in map(envelope.get, ENVELOPE_KEYS) if isinstance(envelope, dict) else ():
         if isinstance(records, list) and any(
-            _format_of(each, TRACE_FORMATS) for each in records[:10]
+            _format_of(each, ENCLOSED_FORMATS) for each in records[:10]
         ):
             return records
     return []
+
+
+def _is_empty(record: object) -> bool:
+    """An empty object, or a page of an API's listing with nothing on it."""
+    if isinstance(record, dict) and record.keys() == {"data", "meta"}:
+        return bool(record["data"] == [])
+    return record == {}
 
 
 def _drain(strangers: list[tuple[int, Any]]) -> Iterator[Problem]:

@@ -417,6 +417,13 @@ def test_langfuse_downloads_and_lists():
     assert problems(read(listing)) == [("no_observations", "warning", 1)]
 
 
+def test_a_langfuse_score_in_free_text_is_no_label():
+    correction = {"name": "output", "dataType": "CORRECTION", "value": 0, "stringValue": "paris"}
+    _, root = spans(LANGFUSE | {"scores": [correction]})
+    assert scores(root) == [("output", None, None)]
+    assert root.events[0].attributes["gen_ai.evaluation.explanation"] == "paris"
+
+
 def test_langsmith_runs_count_usage_only_where_it_arose():
     root, call = spans({"runs": [LANGSMITH]})
     assert (call.trace_id, call.parent_id, call.status) == ("r1", "r1", "error")

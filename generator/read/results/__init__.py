@@ -6,6 +6,7 @@ from . import (
     inspect_archive,
     inspect_log,
     junit,
+    langfuse_scores,
     native,
     promptfoo,
     promptfoo_rows,
@@ -15,5 +16,5 @@ from . import (
 )
 
 RECORD_FORMATS: tuple[RecordFormat, ...] = (inspect_log, promptfoo, pydantic_evals, deepeval)
-ROWS_FORMATS: tuple[RowsFormat, ...] = (promptfoo_rows, native, ragas)
+ROWS_FORMATS: tuple[RowsFormat, ...] = (promptfoo_rows, langfuse_scores, native, ragas)
 FILE_FORMATS: tuple[FileFormat, ...] = (inspect_archive, junit, table)

@@ -1,7 +1,7 @@
 """Langfuse: a trace from its UI or API, or observations from its API or its exports."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...model.problems import Problem
 from ...model.spans import Attributes, Event, RawSpan
@@ -43,12 +43,19 @@ COST_FIELDS = {
 }
 OBSERVATION_KEYS = {"parentObservationId", "parent_observation_id", "usageDetails", "usage_details"}
 OBSERVATION_TYPES = {"SPAN", "GENERATION", "EVENT"}
+FREE_TEXT = ("TEXT", "CORRECTION")  # Types of score that hold content, where a category is a name.
 
 NO_OBSERVATIONS = Problem(
     "no_observations",
     "Langfuse traces without their observations are left out",
     "Export the observations, or fetch each trace by its id.",
 )
+
+
+class Score(NamedTuple):
+    name: str
+    value: bool | float | str | None
+    remarks: str
 
 
 def recognises(record: Record) -> bool:
@@ -75,7 +82,7 @@ def read(record: Record, origin: Origin) -> Iterator[Item]:
     ]
     items = list(each_span(observations, _span, trace.pop("id")))
     if spans := [item for item in items if isinstance(item, RawSpan)]:
-        attach(spans, map(_score, record.get("scores") or scores or ()))
+        attach(spans, map(_score_event, record.get("scores") or scores or ()))
         root = root_of(spans)
         root.attributes = _attributes(trace, SHARED_NAMES, "langfuse.trace.") | root.attributes
     yield from items or [NO_OBSERVATIONS]
@@ -138,16 +145,22 @@ def _attributes(fields: Record, names: dict[str, str], prefix: str) -> Attribute
     return attributes | present(entries, f"{prefix}metadata.")
 
 
-def _score(score: Record) -> tuple[str, Event]:
-    score = camel_case(score)
-    value, label = score.get("value"), score.get("stringValue")
+def score_of(record: Record) -> Score:
+    score = camel_case(record)
+    # The number beside a category is only its place in a list.
+    value, text = score.get("stringValue") or score.get("value"), None
     if score.get("dataType") == "BOOLEAN":
-        value = bool(value)
-    elif label:
-        value = label  # The number beside a category is only its place in a list.
+        value = bool(score.get("value"))
+    elif score.get("dataType") in FREE_TEXT:
+        value, text = None, value
+    return Score(score["name"], value, "\n".join(filter(None, (text, score.get("comment")))))
+
+
+def _score_event(record: Record) -> tuple[str, Event]:
+    score, fields = score_of(record), camel_case(record)
     more = {
-        "gen_ai.evaluation.explanation": score.get("comment"),
-        "langfuse.score.source": score.get("source"),
+        "gen_ai.evaluation.explanation": score.remarks,
+        "langfuse.score.source": fields.get("source"),
     }
-    event = score_event(score["name"], value, to_ns(score.get("timestamp")), more)
-    return free_id(score.get("observationId")), event
+    event = score_event(score.name, score.value, to_ns(fields.get("timestamp")), more)
+    return free_id(fields.get("observationId")), event
