@@ -33,20 +33,29 @@ class Library:
         """For a part of the dataset, whose calls count as they do in the whole."""
         return Library(self.job, part, self._repeats)
 
-    def trace(self, trace_id: str) -> Trace:
-        spans = list(map(self.job.vocabulary.normalise, spans_of(self.dataset.traces[trace_id])))
-        is_repeat = trace_id in self._repeats
-        return analyse_trace(trace_id, spans, self.job.prices, repeats_a_call=is_repeat)
+    def traces(self, trace_ids: Sequence[str]) -> list[Trace]:
+        """Each step is taken for them all before the next, which keeps the CPU's caches warm."""
+        fetched = [spans_of(self.dataset.traces[id_]) for id_ in trace_ids]
+        normalised = [list(map(self.job.vocabulary.normalise, spans)) for spans in fetched]
+        return [
+            analyse_trace(id_, spans, self.job.prices, repeats_a_call=id_ in self._repeats)
+            for id_, spans in zip(trace_ids, normalised, strict=True)
+        ]
 
-    def studied(self, trace_id: str) -> Studied:
-        if trace_id not in self._held:
-            trace = self.trace(trace_id)
-            scopes = self._scopes(trace, self.dataset.attempts_on.get(trace_id, ()))
+    def hold(self, trace_ids: Sequence[str]) -> list[Trace]:
+        """These traces, which stay in memory with their outcomes until `forget`."""
+        for trace in self.traces([id_ for id_ in trace_ids if id_ not in self._held]):
+            scopes = self._scopes(trace, self.dataset.attempts_on.get(trace.id, ()))
             outcomes = {
                 attempt: outcome(attempt.result, trace.nodes[start:stop], self.job.vocabulary)
                 for attempt, (start, stop) in scopes.items()
             }
-            self._held[trace_id] = Studied(trace, outcomes, scopes)
+            self._held[trace.id] = Studied(trace, outcomes, scopes)
+        return [self._held[id_].trace for id_ in trace_ids]
+
+    def studied(self, trace_id: str) -> Studied:
+        if trace_id not in self._held:
+            self.hold([trace_id])
         return self._held[trace_id]
 
     def outcome(self, attempt: Attempt) -> Outcome:

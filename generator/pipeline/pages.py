@@ -1,6 +1,7 @@
 """The pages of single traces, cases and conversations, which workers make a batch at a time."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -22,6 +23,8 @@ from .batches import Batch
 from .library import Library
 
 PACKED = Spill(Packed)
+# Taking each step for many pages before the next keeps the CPU's caches warm.
+_PAGES_AT_ONCE = 32
 
 
 class Made(Struct):
@@ -45,12 +48,17 @@ class PageMaker:
         screen = self.library.job.screen
         withheld_before = screen.withheld
         packs, packed = [], []
-        for folder, page in self._pages(batch, summaries):
-            if folder in self.addresses.packs:
-                packs.append(self.addresses.pack(folder, page.path))
-                packed.append(Packed(page.path, page.title, page.section, self.renderer.body(page)))
-            else:
-                self.renderer.write(page)
+        pages = self._pages(batch, summaries)
+        while some := list(islice(pages, _PAGES_AT_ONCE)):
+            whole = []
+            for folder, page in some:
+                if folder in self.addresses.packs:
+                    packs.append(self.addresses.pack(folder, page.path))
+                    body = self.renderer.body(page)
+                    packed.append(Packed(page.path, page.title, page.section, body))
+                else:
+                    whole.append(page)
+            self.renderer.write(*whole)
         self._verdicts.clear()
         blocks = PACKED.store(packed, self.scratch) if packed else []
         return Made(list(zip(packs, blocks, strict=True)), screen.withheld - withheld_before)
@@ -65,9 +73,7 @@ class PageMaker:
                 yield "case", self._case(case_id)
         for session in batch.conversations:
             if session in with_page["conversation"]:
-                turns = [
-                    library.studied(id_).trace for id_ in library.dataset.conversations[session]
-                ]
+                turns = library.hold(library.dataset.conversations[session])
                 page = conversation_page(session, turns, library.job.vocabulary, self.publisher)
                 yield "conversation", page
 

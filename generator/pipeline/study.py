@@ -80,13 +80,11 @@ def _settle(attempt: Attempt, outcome: Outcome, dataset: Dataset) -> None:
 
 
 def _study(library: Library, make_pages: MakePages | None, batch: Batch) -> Harvest:
-    summaries, usage = {}, Usage()
-    for trace_id in batch.traces:
-        trace = library.studied(trace_id).trace
-        summaries[trace_id] = summarise(trace)
+    job, traces, usage = library.job, library.hold(batch.traces), Usage()
+    summaries = {trace.id: summarise(trace) for trace in traces}
+    for trace in traces:
         usage.count(trace)
     attempts = [attempt for case in batch.cases for attempt in library.dataset.cases[case]]
-    job, traces = library.job, [library.studied(trace_id).trace for trace_id in batch.traces]
     audit = audit_batch(traces, attempts, job.vocabulary, job.scrubber, job.settings)
     outcomes = [(attempt.run, attempt.place, library.outcome(attempt)) for attempt in attempts]
     made = make_pages(batch, summaries) if make_pages else None
@@ -102,7 +100,8 @@ def _calls(library: Library, trace_ids: Sequence[str]) -> list[tuple[str, Call]]
 
 
 def _calls_in(library: Library, trace_ids: Sequence[str]) -> list[tuple[str, Call]]:
-    return [(id_, call) for id_ in trace_ids for call in calls_of(library.trace(id_))]
+    traces = (trace for id_ in trace_ids for trace in library.traces([id_]))  # One at a time.
+    return [(trace.id, call) for trace in traces for call in calls_of(trace)]
 
 
 def _size(dataset: Dataset, trace_ids: Iterable[str]) -> int:

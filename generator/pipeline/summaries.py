@@ -50,8 +50,7 @@ def write_summaries(
         "status.html", "status", "Status", "What works, and what is planned.", "", problems
     )
     overview = overview_page(report, intro, sum(each.count for each in problems), publisher)
-    for page in (*notes, status, overview):
-        renderer.write(page)
+    renderer.write(*notes, status, overview)
 
 
 def sampling_decisions(report: Report, job: Job) -> list[Decision]:

@@ -90,8 +90,11 @@ class Renderer:
     def shelf(self, items: Sequence[Any], key: Callable[[Any], str] | None = None) -> Shelf:
         return shelve(items, self.put, self.inline_bytes, key)
 
-    def write(self, page: Page) -> None:
-        self.put(page.path, self._framed(page, self._usual_surroundings(_root(page), page.section)))
+    def write(self, *pages: Page) -> None:
+        around = self._usual_surroundings
+        files = {page.path: self._framed(page, around(_root(page), page.section)) for page in pages}
+        for path, content in files.items():
+            self.put(path, content)
 
     def body(self, page: Page) -> str:
         context: dict[str, Any] = {"view": page.view, "root": _root(page)}
