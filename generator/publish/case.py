@@ -44,6 +44,7 @@ class DiffView(Struct):
 
 
 class CaseView(Struct):
+    noun: str  # Empty if the name says it.
     name: str
     attempts: list[VerdictView]
     diffs: list[DiffView]
@@ -64,7 +65,8 @@ def case_page(
     views = [_diff(side(a), side(b), steps, room, publisher) for a, b, steps in diffs]
     said = "; ".join(f"{verdict.verdict} in {verdict.run.text}" for verdict in verdicts[:4])
     path = publisher.addresses.page("case", case_id)
-    return Page(path, "case", name, f"{name}: {said}.", "runs", CaseView(name, verdicts, views))
+    view = CaseView("" if name.startswith("case") else "Case", name, verdicts, views)
+    return Page(path, "case", name, f"{name}: {said}.", "runs", view)
 
 
 def _diff(

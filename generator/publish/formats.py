@@ -49,14 +49,16 @@ def percent(share: float | None) -> str:
 
 
 def points(difference: float) -> str:
-    return f"{difference * 100:.1f} pts".replace("-", "−")
+    return f"{difference * 100:z.1f} pts".replace("-", "−")
 
 
 def number(value: float | None) -> str:
     if value is None:
         return UNKNOWN
-    digits = 3 if 0 < abs(value) < 0.01 else 2 if abs(value) < 1000 else 0
-    return f"{value:,.{digits}f}".replace("-", "−")
+    size = abs(value)
+    # Anything smaller is the dust of floating-point sums.
+    style = ".2g" if 1e-12 < size < 0.01 else "z,.2f" if size < 1000 else ",.0f"
+    return format(value, style).replace("-", "−")
 
 
 def signed(text: str) -> str:

@@ -16,7 +16,19 @@ from .publisher import Publisher
 from .run import stage_bars
 from .runs import runs_table
 from .traces import trace_cell
-from .views import TONES, Cell, Link, Page, Stat, Table, columns, table
+from .views import (
+    TONES,
+    Cell,
+    Link,
+    Page,
+    Stat,
+    Table,
+    columns,
+    cost_cell,
+    count_cell,
+    duration_cell,
+    table,
+)
 
 MOST_RUNS = 8
 MOST_ITEMS = 10
@@ -130,9 +142,9 @@ def _slowest(report: Report, publisher: Publisher) -> Table:
             trace_cell(trace, publisher),
             Cell(trace.status, tone=TONES[trace.status]),
             Cell(formats.instant(trace.start_ns)),
-            Cell(f"{trace.totals.spans:,}"),
-            Cell(formats.duration(trace.duration_ns)),
-            Cell(formats.usd(trace.totals.cost_usd, trace.totals.unpriced_calls)),
+            count_cell(trace.totals.spans),
+            duration_cell(trace.duration_ns),
+            cost_cell(trace.totals.cost_usd, trace.totals.unpriced_calls),
         ]
         for trace in sorted(traces, key=lambda trace: -(trace.duration_ns or 0))[:MOST_ITEMS]
     ]

@@ -45,7 +45,7 @@ class RowData(Struct, array_like=True, gc=False):
     is_critical: bool
     is_trouble: bool = False
     tokens: int = 0  # Its own, not those below it.
-    usd: float = 0
+    usd: float | None = 0  # None if it has a cost that is unknown.
     html: str = ""
 
 
@@ -99,7 +99,7 @@ def rows_of(trace: Trace, publisher: Publisher) -> tuple[list[Row], list[RowData
                 index in critical,
                 index in marks and bool(_troubles(span)),
                 usage.input + usage.output if usage else 0,
-                node.cost.usd if node.cost else 0,
+                node.cost.usd if node.cost else None if node.unpriced else 0,
             )
         )
     return rows, data

@@ -36,7 +36,7 @@ class VerdictView(Struct):
 
 def finding_view(finding: Finding, publisher: Publisher) -> FindingView:
     screen, span = publisher.screen, finding.span
-    link = Link(screen.name(span.name), publisher.span_href(span)) if span else None
+    link = Link(publisher.span_title(span.name), publisher.span_href(span)) if span else None
     anchor = publisher.anchor(span.span_id, span.index, span.shares_id) if span else ""
     return FindingView(finding.stage, screen.name(finding.evidence), link, anchor, finding.match)
 

@@ -1,9 +1,10 @@
 """The parts that pages are made of. Every string in them is fit to publish."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..analyse.statistics import Estimate
 from . import formats
@@ -21,12 +22,22 @@ class Page(Struct):
 
 
 class Cell(Struct, array_like=True, gc=False):
+    unit: ClassVar[str] = ""  # Of `sort`.
+
     text: str
-    sort: float | None = None  # Without it, a cell sorts by its text.
+    sort: float | None = None  # Also its value in CSV. Without it, a cell sorts by its text.
     href: str = ""
     tone: Tone = ""
     note: str = ""
     gauge: tuple[float, float, float] | None = None  # An interval and its estimate, in percent.
+
+
+class _Duration(Cell):
+    unit: ClassVar[str] = "ms"
+
+
+class _Cost(Cell):
+    unit: ClassVar[str] = "USD"
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -45,6 +56,7 @@ class Column(Struct):
     label: str
     style: Literal["text", "number", "id", "wide"] = "text"
     key: str = ""  # In a grid, what `?sort=` calls it.
+    unit: str = ""
 
 
 def columns(*labels: str) -> list[Column]:
@@ -92,7 +104,7 @@ def grid(
         key, _, value = tag.partition("=")
         values.setdefault(key, []).append(value)
     facets = [Facet(key, found, key in primary and bool(found)) for key, found in values.items()]
-    return Grid(name, _keyed(heads), rows, facets, sort)
+    return Grid(name, _with_units(_keyed(heads), [row.cells for row in rows]), rows, facets, sort)
 
 
 def _keyed(heads: list[Column]) -> list[Column]:
@@ -104,6 +116,15 @@ def _keyed(heads: list[Column]) -> list[Column]:
             key += "_"
         keyed[key] = Column(head.label, head.style, key)
     return list(reversed(keyed.values()))
+
+
+def _with_units(heads: list[Column], rows: list[list[Cell]]) -> list[Column]:
+    return [
+        replace(head, unit=next((row[at].unit for row in rows if row[at].sort is not None), ""))
+        if head.style == "number"
+        else head
+        for at, head in enumerate(heads)
+    ]
 
 
 def without_empty_columns(heads: list[Column], rows: Iterable[list[Cell]]) -> list[Column]:
@@ -120,7 +141,7 @@ def without_empty_columns(heads: list[Column], rows: Iterable[list[Cell]]) -> li
 def table(
     name: str, heads: list[Column], rows: list[list[Cell]], more: Link | None = None
 ) -> Table:
-    return Table(name, without_empty_columns(heads, rows), rows, more)
+    return Table(name, _with_units(without_empty_columns(heads, rows), rows), rows, more)
 
 
 def count_cell(n: int | None, href: str = "", tone: Tone = "") -> Cell:
@@ -130,11 +151,11 @@ def count_cell(n: int | None, href: str = "", tone: Tone = "") -> Cell:
 
 
 def duration_cell(ns: float | None, href: str = "") -> Cell:
-    return Cell(formats.duration(ns), None if ns is None else round(ns / 1e6, 3), href)
+    return _Duration(formats.duration(ns), None if ns is None else round(ns / 1e6, 3), href)
 
 
 def cost_cell(usd: float | None, unpriced: int = 0) -> Cell:
-    return Cell(formats.usd(usd, unpriced), None if usd is None else round(usd, 9))
+    return _Cost(formats.usd(usd, unpriced), None if usd is None else round(usd, 9))
 
 
 def rate_cell(rate: Estimate | None, href: str = "") -> Cell:

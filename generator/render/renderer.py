@@ -24,7 +24,7 @@ from .trace import trace_context
 INLINE_BYTES = 192 * 1024
 PACKED_INLINE_BYTES = 2 * 1024 * 1024  # Where files are scarce, pieces are too.
 _MOST_PACK_BYTES = 16 * 1024 * 1024
-_PREVIEW_ROWS = 25
+_GRID_PAGE_ROWS = 25
 
 
 class Look(Struct, frozen=True):
@@ -140,9 +140,9 @@ class Renderer:
 
     def _grid(self, grid: Grid) -> str:
         """A long table carries its first screen, and loads the rest when asked for more."""
-        rows = self.shelf(grid.rows)
-        first = grid.rows[: -_PREVIEW_ROWS - 1 : -1] if grid.sort else grid.rows[:_PREVIEW_ROWS]
-        return inline_json({"rows": rows, "preview": first if rows.pieces else None})
+        rows, size = self.shelf(grid.rows), _GRID_PAGE_ROWS
+        first = grid.rows[: -size - 1 : -1] if grid.sort else grid.rows[:size]
+        return inline_json({"rows": rows, "size": size, "preview": first if rows.pieces else None})
 
 
 def _root(page: Page) -> str:

@@ -8,12 +8,10 @@ import { Shelf } from "./shelf.js";
 
 /** @import { Cell, Row } from "./query.js" */
 
-const PAGE_ROWS = 25;
-
 /** @param {HTMLElement} grid */
 export function startGrid(grid) {
-  /** @type {{rows: import("./shelf.js").Shelved, preview: Row[] | null}} */
-  const { rows: shelved, preview } = dataOf(grid);
+  /** @type {{rows: import("./shelf.js").Shelved, size: number, preview: Row[] | null}} */
+  const { rows: shelved, size: pageSize, preview } = dataOf(grid);
   /** @type {Shelf<Row>} */
   const shelf = new Shelf(shelved);
   const heads = findAll(grid, "th");
@@ -50,7 +48,7 @@ export function startGrid(grid) {
     const rows = isUntouched ? preview : await matching();
     const matches = isUntouched ? shelf.length : rows.length;
     if (start < 0 || start >= matches) start = 0;
-    find(grid, "tbody").replaceChildren(...rows.slice(start, start + PAGE_ROWS).map(drawRow));
+    find(grid, "tbody").replaceChildren(...rows.slice(start, start + pageSize).map(drawRow));
     drawControls(matches);
   }
 
@@ -61,9 +59,9 @@ export function startGrid(grid) {
 
   /** @param {number} matches */
   function drawControls(matches) {
-    const stop = Math.min(start + PAGE_ROWS, matches);
+    const stop = Math.min(start + pageSize, matches);
     const [first, last, all, total] = [start + 1, stop, matches, shelf.length].map(count);
-    const range = matches > PAGE_ROWS ? `${first}–${last} of ` : "";
+    const range = matches > pageSize ? `${first}–${last} of ` : "";
     find(grid, "output").textContent = isFiltered()
       ? `${range}${all} matching, of ${total}`
       : `${range}${all} ${matches === 1 ? "row" : "rows"}`;
@@ -102,7 +100,7 @@ export function startGrid(grid) {
   }
   for (const pager of findAll(grid, "[data-page]")) {
     pager.addEventListener("click", () => {
-      change(Math.max(0, start + Number(pager.dataset.page) * PAGE_ROWS));
+      change(Math.max(0, start + Number(pager.dataset.page) * pageSize));
       grid.scrollIntoView();
     });
   }
@@ -111,10 +109,8 @@ export function startGrid(grid) {
     change();
   });
   find(grid, "[data-csv]").addEventListener("click", async () => {
-    const rows = (await matching())
-      .slice()
-      .map(([cells]) => cells.map(([shown, , , , note]) => (note ? `${shown} ${note}` : shown)));
-    download(grid.id, [heads.map((head) => head.textContent ?? ""), ...rows]);
+    const rows = (await matching()).slice().map(([cells]) => cells);
+    download(grid.id, heads, rows);
   });
   draw();
 }

@@ -23,8 +23,9 @@ const PARTS = [
 ];
 
 // After a new deploy, an open page may ask for a piece that is gone.
+const notice = Object.assign(make("p.notice.bad"), { role: "alert" });
 addEventListener("unhandledrejection", ({ reason }) => {
-  const notice = Object.assign(make("p.notice.bad", reason.message), { role: "alert" });
+  notice.textContent = reason.message;
   document.querySelector("main")?.prepend(notice);
 });
 

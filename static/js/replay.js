@@ -4,7 +4,10 @@ import { count, dollars } from "./numbers.js";
 import { moment } from "./timeline.js";
 
 /** @import { RowData, Tree } from "./tree.js" */
-/** @typedef {{time: number, row: number, isEnd: boolean, tokens: number, usd: number}} Step */
+/**
+ * @typedef {{time: number, row: number, isEnd: boolean, tokens: number, usd: number,
+ *   unpriced: number}} Step
+ */
 
 const STEP_MS = 450;
 const LONGEST_PLAY_MS = 30_000;
@@ -17,13 +20,21 @@ const LONGEST_PLAY_MS = 30_000;
  */
 function stepsOf(rows, extent) {
   const steps = rows.flatMap(([, , , start, end, , , tokens = 0, usd = 0], row) => [
-    { time: start ?? extent, row, isEnd: false, tokens: 0, usd: 0 },
-    { time: Math.max(end ?? extent, start ?? 0), row, isEnd: true, tokens, usd },
+    { time: start ?? extent, row, isEnd: false, tokens: 0, usd: 0, unpriced: 0 },
+    {
+      time: Math.max(end ?? extent, start ?? 0),
+      row,
+      isEnd: true,
+      tokens,
+      usd: usd ?? 0,
+      unpriced: Number(usd === null),
+    },
   ]);
   steps.sort((a, b) => a.time - b.time);
   steps.forEach((step, at) => {
     step.tokens += steps[at - 1]?.tokens ?? 0;
     step.usd += steps[at - 1]?.usd ?? 0;
+    step.unpriced += steps[at - 1]?.unpriced ?? 0;
   });
   return steps;
 }
@@ -82,9 +93,9 @@ export class Replay {
   /** @param {number} step */
   #seek(step) {
     this.slider.valueAsNumber = step;
-    const { time, row, tokens, usd } = this.#steps[this.slider.valueAsNumber];
+    const { time, row, tokens, usd, unpriced } = this.#steps[this.slider.valueAsNumber];
     // With no price in the whole trace, the cost is unknown rather than zero.
-    const cost = this.#steps.at(-1)?.usd ? ` · ${dollars(usd)}` : "";
+    const cost = this.#steps.at(-1)?.usd ? ` · ${unpriced ? "≥ " : ""}${dollars(usd)}` : "";
     const spent = `${count(tokens)} tokens${cost}`;
     find(this.bar, "output").textContent = `${moment(time, this.timeline.extent)} · ${spent}`;
     this.timeline.showPlayhead(time);

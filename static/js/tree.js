@@ -4,7 +4,7 @@ import { Outline } from "./outline.js";
 
 /**
  * @typedef {[anchor: string, level: number, name: string, start: number | null, end: number | null,
- *   isCritical: boolean, isTrouble?: boolean, tokens?: number, usd?: number, html?: string]} RowData
+ *   isCritical: boolean, isTrouble?: boolean, tokens?: number, usd?: number | null, html?: string]} RowData
  */
 
 const SPARE_ROWS = 4;

@@ -1,6 +1,7 @@
 """The ways that a visitor goes through the demo."""
 
 import csv
+import json
 import re
 
 import pytest
@@ -148,6 +149,22 @@ def test_a_table_downloads_what_its_filter_leaves(visit, demo):
     head, *rows = csv.reader(download.value.path().read_text("utf-8-sig").splitlines())
     assert head[:3] == ["Case", "Verdict", "recall"]
     assert [row[1] for row in rows] == ["failed"] * 8
+    time, cost = (float(rows[0][head.index(name)]) for name in ("Time (ms)", "Cost (USD)"))
+    expect(page.locator("#cases tbody tr").first).to_contain_text(f"{time / 1000:.1f} s${cost:.4f}")
+
+
+def test_a_short_table_downloads_figures_that_add_up(visit, demo):
+    page = visit(f"{demo.as_uri()}/usage.html")
+    with page.expect_download() as download:
+        page.get_by_label("Download model as CSV").click()
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    figures = json.loads((demo / "summary.json").read_text())
+    assert sum(int(row["Calls"]) for row in rows) == figures["model_calls"]
+    assert (
+        sum(int(row["Tokens"]) for row in rows)
+        == figures["input_tokens"] + figures["output_tokens"]
+    )
+    assert any(row["Cost (USD)"].startswith("≥ $") for row in rows)  # One call has no price.
 
 
 def test_question_mark_lists_the_keys(visit, demo):

@@ -82,6 +82,17 @@ def test_replay_does_not_show_an_unknown_cost_as_zero(visit, build):
     expect(page.locator(".replay output")).to_have_text("1,000ms · 7 tokens")
 
 
+def test_replay_marks_a_total_that_lacks_a_price(visit, build):
+    def call(id_, parent, model):
+        usage = {"gen_ai.request.model": model, "gen_ai.usage.input_tokens": 1000}
+        return flat("t", id_, parent, name="model.call", attributes=usage)
+
+    site = build([flat("t", "r"), call("a", "r", "gpt-4o"), call("b", "r", "in-house")])
+    page = visit(f"{site}/trace/t.html?replay=1")
+    page.get_by_label("Position in the recorded run").press("End")
+    expect(page.locator(".replay output")).to_contain_text("2,000 tokens · ≥ $0.0025")
+
+
 def test_a_count_of_no_errors_does_not_lead_to_every_trace(visit, build):
     page = visit(f"{build([flat('t', 's')])}/index.html")
     errors = page.locator(".stats li", has_text="Traces with an error")
