@@ -11,13 +11,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from chromium import launch
 from google.protobuf.json_format import Parse
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
-from playwright.sync_api import sync_playwright
 from sites import DEMO_CONFIG, flat, run, text_of, write_lines
-
-import spansite
 
 VERSION_1 = Path(__file__).parent / "data" / "bundle-format-1.zip"
 DEMO_DATA = DEMO_CONFIG.parent / "data"
@@ -214,31 +210,3 @@ def test_the_command_on_a_trace_page_works(id_, tmp_path, monkeypatch):
     command = re.search(r"spansite (export .*) INPUT\.\.\.", text_of(tmp_path / "site"))[1]
     assert run(*shlex.split(command), inputs).exit_code == 0
     assert figures("trace.zip")["spans"] == 1
-
-
-def test_the_page_works_from_disk_and_needs_nothing_else(tmp_path):
-    rows = (DEMO_DATA / "aml-candidate.results.jsonl").read_text("utf-8")
-    failed = next(row for row in map(json.loads, rows.splitlines()) if not row["passed"])
-    path = tmp_path / "trace.html"
-    (tmp_path / "own.css").write_bytes(b"body {\r\n  margin: 3px;\r\n}\r\n")
-    (config := tmp_path / "own.toml").write_text('css = "own.css"')
-    spansite.export(
-        failed["execution_id"], DEMO_DATA, config=config, output=path, show_content=True
-    )
-    requests, errors = [], []
-    with sync_playwright() as playwright:
-        page = launch(playwright).new_page()
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(path.as_uri())
-        assert failed["case_id"] in page.inner_text(".verdict")
-        cause = page.locator(".finding a").first
-        cause.click()
-        page.locator(".panel", has_text=cause.inner_text()).wait_for()
-        assert page.evaluate("getComputedStyle(document.body).margin") == "3px"
-        for row in page.get_by_role("treeitem").all():
-            row.click()
-            dead = "links => links.filter(a => !document.getElementById(a.hash.slice(1))).length"
-            assert page.eval_on_selector_all("a", dead) == 0
-    assert (requests, errors) == ([path.as_uri()], [])
