@@ -17,7 +17,7 @@ from tests.chromium import launch
 from .builds import Row
 from .measure import Bench
 
-OPENINGS = 11
+OPENINGS = 31
 _HOSTS = count()
 BARE = (
     "<!doctype html><title>bare</title><link rel=icon href=data:,>"

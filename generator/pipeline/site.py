@@ -65,10 +65,8 @@ def look_of(settings: Settings) -> Look:
     return Look(
         style=assets.style_sheet(read_text(settings.css) if settings.css else ""),
         script=assets.script(),
-        icon=assets.asset("logo", logo.suffix.lower(), logo.read_bytes())
-        if logo
-        else assets.icon(),
-        has_logo=logo is not None,
+        icon=assets.icon(),
+        logo=assets.asset("logo", logo.suffix.lower(), logo.read_bytes()) if logo else None,
         templates=settings.templates,
     )
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from base64 import b64encode
 from graphlib import TopologicalSorter
 from importlib.resources import files
 
@@ -50,8 +51,9 @@ def script() -> Asset:
     return asset("site", ".js", _COMMENT_OR_INDENT.sub("", bundle).encode())
 
 
-def icon() -> Asset:
-    return asset("icon", ".svg", (STATIC / "icon.svg").read_bytes())
+def icon() -> str:
+    """As a URI, since fetching it would compete with a page's first paint."""
+    return f"data:image/png;base64,{b64encode((STATIC / 'icon.png').read_bytes()).decode()}"
 
 
 def _as_function(name: str, source: str) -> str:

@@ -30,8 +30,8 @@ _GRID_PAGE_ROWS = 25
 class Look(Struct, frozen=True):
     style: Asset
     script: Asset
-    icon: Asset
-    has_logo: bool
+    icon: str
+    logo: Asset | None
     templates: Path | None
 
 
@@ -124,7 +124,7 @@ class Renderer:
         page = self.template("404").render(style=Markup(style), policy=policy, home=home)
         self.put("404.html", page.encode())
         self.put("_headers", host.headers(style))
-        for asset in (self.look.style, self.look.script, self.look.icon):
+        for asset in filter(None, (self.look.style, self.look.script, self.look.logo)):
             self.put(asset.path, asset.content)
 
     def _framed(self, page: Page, surroundings: dict[str, str]) -> bytes:

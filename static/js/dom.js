@@ -73,6 +73,15 @@ export function parse(html) {
 }
 
 /**
+ * Controls wait in a template until they work. That also spares the first paint their cost.
+ * @param {Element} parent
+ */
+export function showControls(parent) {
+  const template = /** @type {HTMLTemplateElement} */ (find(parent, ":scope > template"));
+  template.replaceWith(template.content);
+}
+
+/**
  * The JSON that the build left in an element.
  * @param {Element} element
  */

@@ -102,8 +102,7 @@ export function startFind(page, tree, shelves) {
     const before = matches.findLast((row) => row < tree.selected) ?? matches[matches.length - 1];
     tree.select(shiftKey ? before : (matches.find((row) => row > tree.selected) ?? matches[0]));
   });
-  const isTypedAlready = Boolean(input.value);
-  input.value ||= setting("find");
-  if (input.value) search(!isTypedAlready && Boolean(fragment()));
+  input.value = setting("find");
+  if (input.value) search(Boolean(fragment()));
   return input;
 }

@@ -1,5 +1,5 @@
 // Keys that work on the whole page, and the list that "?" shows.
-import { button, find, isShortcut, make } from "./dom.js";
+import { button, find, isShortcut, make, showControls } from "./dom.js";
 
 /** @type {[key: string, does: string, selector: string][]} Each key works where its control is. */
 const SHORTCUTS = [
@@ -44,8 +44,10 @@ function showKeys() {
   dialog.showModal();
 }
 
-export function startKeys() {
-  find(document, "[data-keys]").addEventListener("click", showKeys);
+/** @param {HTMLElement} footer */
+export function startKeys(footer) {
+  showControls(footer);
+  find(footer, "[data-keys]").addEventListener("click", showKeys);
   document.addEventListener("keydown", (event) => {
     const selector = SHORTCUTS.find(([key]) => key === event.key)?.[2];
     const control = selector && document.querySelector(selector);

@@ -19,7 +19,8 @@ const PARTS = [
   [".grid", startGrid],
   [".table:not(.grid)", offerDownload],
   [".rate", startRate],
-  [".search", startSearch],
+  [".search", (box) => afterFirstPaint(() => startSearch(box))],
+  [".colophon", (footer) => afterFirstPaint(() => startKeys(footer))],
 ];
 
 // After a new deploy, an open page may ask for a piece that is gone.
@@ -30,10 +31,9 @@ addEventListener("unhandledrejection", ({ reason }) => {
 });
 
 for (const [selector, start] of PARTS) findAll(document, selector).forEach(start);
-startKeys();
 
 /**
- * A tree is worth reading as it came, so it is shown first, unless the reader is quicker still.
+ * A page is worth reading as it came, so it is shown first, unless the reader is quicker still.
  * @param {() => void} act
  */
 async function afterFirstPaint(act) {

@@ -1,5 +1,5 @@
 // The search box in the header. Its index loads on first use.
-import { findAll, findInput, link, make } from "./dom.js";
+import { findAll, findInput, link, make, showControls } from "./dom.js";
 import { count } from "./numbers.js";
 import { terms } from "./query.js";
 import { load, Shelf } from "./shelf.js";
@@ -16,6 +16,7 @@ async function loadIndex() {
 
 /** @param {HTMLElement} box */
 export function startSearch(box) {
+  showControls(box);
   const input = findInput(box, "input");
   const list = Object.assign(make("div.hits"), { hidden: true, ariaLive: "polite" });
   box.append(list);

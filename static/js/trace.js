@@ -1,6 +1,6 @@
 // A trace's page: ties the tree to the address, the panel, the verdict and the toolbar.
 import { fragment, remember, setting } from "./address.js";
-import { button, dataOf, find, make, parse } from "./dom.js";
+import { button, dataOf, find, make, parse, showControls } from "./dom.js";
 import { startFind } from "./find.js";
 import { highlight } from "./highlight.js";
 import { drawMessage } from "./messages.js";
@@ -28,6 +28,7 @@ export async function startTrace(page) {
     new Shelf(data.rows).all(),
     new Shelf(data.verdicts).all(),
   ]);
+  showControls(find(page, ".spans"));
   const tree = new Tree(find(page, "[role=tree]"), rows);
   const panel = find(page, ".panel");
   const pin = verdicts.length ? followVerdicts(page, tree, verdicts) : () => data.answers;
