@@ -11,7 +11,7 @@ import pytest
 from sites import DEMO_CONFIG, REPOSITORY, broken_links, files_of, flat, run, text_of, write_lines
 
 import spansite
-from spansite.pipeline import workers
+from spansite.pipeline import batches, workers
 from spansite.render import renderer
 from spansite.write import site as write_site
 
@@ -52,6 +52,14 @@ def test_the_same_bytes_whatever_the_folder_zone_seed_or_workers(demo, tmp_path,
     subprocess.run(command, cwd=tmp_path / "elsewhere", env=environment, check=True, timeout=120)
     again, first = files_of(tmp_path / "site"), files_of(demo)
     assert [name for name in first | again if first.get(name) != again.get(name)] == []
+
+
+def test_a_case_or_conversation_split_over_batches_has_the_same_pages(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_BYTES", 3000)
+    spansite.build(config=DEMO_CONFIG, output=tmp_path / "site", show_content=True)
+    for folder in ("trace", "case", "conversation"):
+        assert files_of(tmp_path / "site" / folder) == files_of(demo / folder) != {}
+    assert (tmp_path / "site/summary.json").read_text() == (demo / "summary.json").read_text()
 
 
 def test_shuffling_and_splitting_spans_changes_no_figure(tmp_path):

@@ -15,10 +15,8 @@ def stretches(
         return
     from rapidfuzz.distance import Indel
 
-    codes: dict[Hashable, int] = {}  # Numbering the items keeps hash seeds out of the result.
-    sides = [[codes.setdefault(item, len(codes)) for item in side] for side in (before, after)]
     old = new = 0
-    for tag, old_start, old_stop, new_start, new_stop in Indel.opcodes(*sides).as_list():
+    for tag, old_start, old_stop, new_start, new_stop in Indel.opcodes(before, after).as_list():
         if tag == "equal":
             if (old, new) != (old_start, new_start):
                 yield False, slice(old, old_start), slice(new, new_start)

@@ -1,5 +1,7 @@
 """All the input, as it is held in memory: results whole, and of each trace only an entry."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from .problems import Problem
@@ -53,3 +55,6 @@ class Dataset(Struct):
     is_selection: bool
     traces_left_out: int
     results_left_out: int
+
+    def size_of(self, trace_ids: Iterable[str]) -> int:
+        return sum(self.traces[id_].size for id_ in trace_ids)

@@ -29,19 +29,20 @@ def batches_of(dataset: Dataset) -> list[Batch]:
         batch = batches[-1]
         batch.cases += group.cases
         batch.conversations += group.conversations
-        for trace_id in group.traces:
-            entry = unclaimed.pop(trace_id, None)
-            if entry:
-                batch.traces.append(trace_id)
-            if entry or group.conversations:
-                size += dataset.traces[trace_id].size
+        claimed = [id_ for id_ in group.traces if unclaimed.pop(id_, None)]
+        batch.traces += claimed
+        turns = [id_ for session in group.conversations for id_ in dataset.conversations[session]]
+        size += dataset.size_of(turns or claimed)
     return batches
 
 
 def _groups(dataset: Dataset) -> Iterator[Batch]:
+    # What is larger than a batch is shared out, and read again for its case or conversation.
+    yield from (Batch([id_]) for id_, entry in dataset.traces.items() if entry.size > BATCH_BYTES)
     for case, attempts in dataset.cases.items():
         yield Batch([attempt.trace_id for attempt in attempts], cases=[case])
     for session, traces in dataset.conversations.items():
-        yield Batch(traces, conversations=[session])
+        is_long = dataset.size_of(traces) > BATCH_BYTES
+        yield Batch([] if is_long else traces, conversations=[session])
     for trace_id in dataset.traces:
         yield Batch([trace_id])

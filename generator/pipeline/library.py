@@ -33,18 +33,14 @@ class Library:
         """For a part of the dataset, whose calls count as they do in the whole."""
         return Library(self.job, part, self._repeats)
 
-    def traces(self, trace_ids: Sequence[str]) -> list[Trace]:
-        """Each step is taken for them all before the next, which keeps the CPU's caches warm."""
-        fetched = [spans_of(self.dataset.traces[id_]) for id_ in trace_ids]
-        normalised = [list(map(self.job.vocabulary.normalise, spans)) for spans in fetched]
-        return [
-            analyse_trace(id_, spans, self.job.prices, repeats_a_call=id_ in self._repeats)
-            for id_, spans in zip(trace_ids, normalised, strict=True)
-        ]
+    def trace(self, trace_id: str) -> Trace:
+        """For one use: it is not held on to."""
+        held = self._held.get(trace_id)
+        return held.trace if held else self._load([trace_id])[0]
 
     def hold(self, trace_ids: Sequence[str]) -> list[Trace]:
         """These traces, which stay in memory with their outcomes until `forget`."""
-        for trace in self.traces([id_ for id_ in trace_ids if id_ not in self._held]):
+        for trace in self._load([id_ for id_ in trace_ids if id_ not in self._held]):
             scopes = self._scopes(trace, self.dataset.attempts_on.get(trace.id, ()))
             outcomes = {
                 attempt: outcome(attempt.result, trace.nodes[start:stop], self.job.vocabulary)
@@ -71,6 +67,15 @@ class Library:
 
     def forget(self) -> None:
         self._held = {id_: s for id_, s in self._held.items() if len(s.outcomes) > _SHARED_BY}
+
+    def _load(self, trace_ids: Sequence[str]) -> list[Trace]:
+        """Each step is taken for them all before the next, which keeps the CPU's caches warm."""
+        fetched = [spans_of(self.dataset.traces[id_]) for id_ in trace_ids]
+        normalised = [list(map(self.job.vocabulary.normalise, spans)) for spans in fetched]
+        return [
+            analyse_trace(id_, spans, self.job.prices, repeats_a_call=id_ in self._repeats)
+            for id_, spans in zip(trace_ids, normalised, strict=True)
+        ]
 
     def _scopes(self, trace: Trace, attempts: Sequence[Attempt]) -> dict[Attempt, tuple[int, int]]:
         """The slice of the trace that each result judges, which is empty if its span is absent."""

@@ -73,7 +73,7 @@ class PageMaker:
                 yield "case", self._case(case_id)
         for session in batch.conversations:
             if session in with_page["conversation"]:
-                turns = library.hold(library.dataset.conversations[session])
+                turns = map(library.trace, library.dataset.conversations[session])
                 page = conversation_page(session, turns, library.job.vocabulary, self.publisher)
                 yield "conversation", page
 

@@ -1,6 +1,6 @@
 """The second pass: analyse every trace and case, and while each is in memory, make its page."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -50,7 +50,7 @@ def study(library: Library, make_pages: MakePages | None = None) -> tuple[Report
     dataset = library.dataset
     label = "Writing pages" if make_pages else "Analysing"
     work = partial(_study, library, make_pages)
-    size = _size(dataset, dataset.traces) + _CASE_BYTES * len(dataset.cases)
+    size = dataset.size_of(dataset.traces) + _CASE_BYTES * len(dataset.cases)
     audit = Audit()
 
     def take_audit(harvest: Harvest) -> None:
@@ -94,15 +94,10 @@ def _study(library: Library, make_pages: MakePages | None, batch: Batch) -> Harv
 
 def _calls(library: Library, trace_ids: Sequence[str]) -> list[tuple[str, Call]]:
     shares = [trace_ids[at : at + 200] for at in range(0, len(trace_ids), 200)]
-    size, progress = _size(library.dataset, trace_ids), library.job.progress
+    size, progress = library.dataset.size_of(trace_ids), library.job.progress
     found = run_all(partial(_calls_in, library), shares, size, "Matching calls", progress)
     return [pair for pairs in found for pair in pairs]
 
 
 def _calls_in(library: Library, trace_ids: Sequence[str]) -> list[tuple[str, Call]]:
-    traces = (trace for id_ in trace_ids for trace in library.traces([id_]))  # One at a time.
-    return [(trace.id, call) for trace in traces for call in calls_of(trace)]
-
-
-def _size(dataset: Dataset, trace_ids: Iterable[str]) -> int:
-    return sum(dataset.traces[id_].size for id_ in trace_ids)
+    return [(id_, call) for id_ in trace_ids for call in calls_of(library.trace(id_))]

@@ -1,6 +1,6 @@
 """The traces of one session, read as a single thread."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -29,7 +29,7 @@ class ConversationView(Struct):
 
 
 def conversation_page(
-    session_id: str, traces: Sequence[Trace], vocabulary: Vocabulary, publisher: Publisher
+    session_id: str, traces: Iterable[Trace], vocabulary: Vocabulary, publisher: Publisher
 ) -> Page:
     transcript, sources, turns = Transcript(), list[int](), []
     for number, trace in enumerate(traces):

@@ -1,6 +1,7 @@
 """Conversations and documents, as the span panel and the transcript show them."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -8,6 +9,8 @@ from ..model.content import Document, Message, Part
 from . import formats
 from .markdown import message_html
 from .screen import Screen, Text
+
+_LONGEST_REMEMBERED = 10_000
 
 
 class PartView(Struct, omit_defaults=True, gc=False):
@@ -38,15 +41,13 @@ def message_views(
     """A tool's result is given the name of the call that it answers."""
     parts = (part for message in messages for part in message.parts)
     tools = {part.call_id: part.name for part in parts if part.call_id and part.name}
+
+    def view(part: Part) -> PartView:
+        draw = _resent_part if len(part.text) <= _LONGEST_REMEMBERED else _part
+        return draw(part, part.name or tools.get(part.call_id, ""), screen)
+
     return [
-        MessageView(
-            message.role,
-            [
-                _part(part, part.name or tools.get(part.call_id, ""), screen)
-                for part in message.parts
-            ],
-            source,
-        )
+        MessageView(message.role, list(map(view, message.parts)), source)
         for message, source in zip(messages, sources, strict=True)
     ]
 
@@ -65,6 +66,10 @@ def _part(part: Part, name: str, screen: Screen) -> PartView:
     return PartView(
         "image", formats.size(len(part.text)) if is_inline else screen.content(part.text)
     )
+
+
+# System prompts and history come back in trace after trace.
+_resent_part = lru_cache(maxsize=4096)(_part)
 
 
 def document_views(
