@@ -7,9 +7,12 @@ import click
 
 from .builds import builds, commands, extremes, scale
 from .measure import Bench
-from .pages import pages
+from .pages import features, pages
+from .readers import readers
 
-PARTS = {part.__name__: part for part in (builds, scale, commands, extremes, pages)}
+PARTS = {
+    part.__name__: part for part in (builds, scale, commands, extremes, readers, pages, features)
+}
 
 
 @click.command()

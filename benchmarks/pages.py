@@ -2,7 +2,7 @@
 
 import gzip
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -67,14 +67,7 @@ def pages(bench: Bench) -> Iterator[Row]:
         for spans in (20, 5000, 50_000)
     }
     table = bench.site(bench.workload(50_000)) / "traces.html"
-    handler = partial(Gzipped, directory=str(bench.folder))
-    with sync_playwright() as playwright, ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser = launch(playwright)
-
-        def url(path: Path) -> str:
-            return f"http://127.0.0.1:{server.server_port}/{path.relative_to(bench.folder)}"
-
+    with _browsing(bench.folder) as (browser, url):
         traces = {spans: url(min(site.glob("trace/*"))) for spans, site in sites.items()}
         targets = {f"a trace of {spans:,} spans": address for spans, address in traces.items()}
         targets["the table of 50,000 traces"] = url(table)
@@ -83,7 +76,60 @@ def pages(bench: Bench) -> Iterator[Row]:
             yield f"Cold open of {name}", _cold(browser, address, url(bench.folder / "bare.html"))
         yield from _in_a_trace(browser, traces[50_000])
         yield from _in_a_table(browser, url(table))
+
+
+def features(bench: Bench) -> Iterator[Row]:
+    """Each control once it has its data, on a trace of 5,000 spans and a site of 10,000 traces."""
+    large, many = bench.workload(2, 5000), bench.workload(10_000)
+    bench.build(large, "--show-content")
+    trace, site = min(large.glob("site/trace/*")), bench.site(many)
+    toggles = {
+        name: [_click(f"[data-do={control}]")] * 4
+        for name, control in {
+            "Next error": "trouble",
+            "Critical path": "critical",
+            "Zoom": "zoom",
+            "Transcript": "transcript",
+            "Start replay": "replay",
+        }.items()
+    }
+    steps = [_click("[data-do=replay]"), *[_click("[data-step='1']")] * 5]
+    searches = [_type(".search input", word) for word in ("case-01", "timeout", "nothing")]
+    filters = [_type("[name=q]", word) for word in ("case-01", "failed", "")]
+    downloads = [_click(".grid [data-csv]")] * 3
+    rates = [_type("#rate", step) for step in "135"]
+    with _browsing(bench.folder) as (browser, url):
+        for path, inputs, actions in (
+            (trace, "[data-find]", toggles | {"Step through a replay": steps}),
+            (site / "index.html", ".search input", {"Search the site": searches}),
+            (site / "run/candidate.html", "[name=q]", {"Filter a run's cases": filters}),
+            (site / "traces.html", "[name=q]", {"Download all traces as CSV": downloads}),
+            (site / "sampling.html", "#rate", {"Move the sampling rate": rates}),
+        ):
+            with _fresh(browser, url(path)) as page:
+                page.locator(inputs).first.focus()
+                page.wait_for_timeout(3000)
+                yield from _work(page, actions)
+
+
+@contextmanager
+def _browsing(folder: Path) -> Iterator[tuple[Browser, Callable[[Path], str]]]:
+    """A browser, and the address at which it finds each file of the folder."""
+    handler = partial(Gzipped, directory=str(folder))
+    with sync_playwright() as playwright, ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        origin = f"http://127.0.0.1:{server.server_port}"
+        yield launch(playwright), lambda path: f"{origin}/{path.relative_to(folder)}"
         server.shutdown()
+
+
+def _click(selector: str) -> str:
+    return f"document.querySelector({selector!r}).click()"
+
+
+def _type(selector: str, text: str) -> str:
+    typed = f"Object.assign(document.querySelector({selector!r}), {{value: {text!r}}})"
+    return f"void {typed}.dispatchEvent(new Event('input', {{bubbles: true}}))"
 
 
 @contextmanager
@@ -123,10 +169,6 @@ def _work(page: Page, actions: dict[str, list[str]]) -> Iterator[Row]:
         metrics = session.send("Performance.getMetrics")["metrics"]
         return next(float(m["value"]) for m in metrics if m["name"] == "TaskDuration")
 
-    page.evaluate("""() => { window.type = (input, text) => {
-      input.value = text;
-      input.dispatchEvent(new Event("input", {bubbles: true}));
-    }}""")
     for name, scripts in actions.items():
         times = []
         for script in scripts:
@@ -154,9 +196,7 @@ def _in_a_trace(browser: Browser, address: str) -> Iterator[Row]:
             {
                 "Collapse and expand all of 50,000 spans": [press(key) for key in "-+-+-+"],
                 "Select in 50,000 spans": [press(key) for key in ("End", "ArrowUp", "Home") * 2],
-                "Find in 50,000 spans": [
-                    f"type(document.querySelector('[data-find]'), '{word}')" for word in words
-                ],
+                "Find in 50,000 spans": [_type("[data-find]", word) for word in words],
             },
         )
 
@@ -170,11 +210,7 @@ def _in_a_table(browser: Browser, address: str) -> Iterator[Row]:
         yield from _work(
             page,
             {
-                "Sort 50,000 traces": [
-                    f"document.querySelector('[data-key={k}]').click()" for k in keys
-                ],
-                "Filter 50,000 traces": [
-                    f"type(document.querySelector('[name=q]'), '{word}')" for word in words
-                ],
+                "Sort 50,000 traces": [_click(f"[data-key={key}]") for key in keys],
+                "Filter 50,000 traces": [_type("[name=q]", word) for word in words],
             },
         )
