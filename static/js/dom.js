@@ -77,8 +77,8 @@ export function parse(html) {
  * @param {Element} parent
  */
 export function showControls(parent) {
-  const template = /** @type {HTMLTemplateElement} */ (find(parent, ":scope > template"));
-  template.replaceWith(template.content);
+  const template = parent.querySelector(":scope > template");
+  if (template instanceof HTMLTemplateElement) template.replaceWith(template.content);
 }
 
 /**

@@ -1,5 +1,5 @@
 // Keys that work on the whole page, and the list that "?" shows.
-import { button, find, isShortcut, make, showControls } from "./dom.js";
+import { button, findAll, isShortcut, make, showControls } from "./dom.js";
 
 /** @type {[key: string, does: string, selector: string][]} Each key works where its control is. */
 const SHORTCUTS = [
@@ -44,10 +44,10 @@ function showKeys() {
   dialog.showModal();
 }
 
-/** @param {HTMLElement} footer */
-export function startKeys(footer) {
-  showControls(footer);
-  find(footer, "[data-keys]").addEventListener("click", showKeys);
+/** A site's own footer may lack the button. */
+export function startKeys() {
+  findAll(document, ".colophon").forEach(showControls);
+  document.querySelector("[data-keys]")?.addEventListener("click", showKeys);
   document.addEventListener("keydown", (event) => {
     const selector = SHORTCUTS.find(([key]) => key === event.key)?.[2];
     const control = selector && document.querySelector(selector);

@@ -20,7 +20,6 @@ const PARTS = [
   [".table:not(.grid)", offerDownload],
   [".rate", startRate],
   [".search", (box) => afterFirstPaint(() => startSearch(box))],
-  [".colophon", (footer) => afterFirstPaint(() => startKeys(footer))],
 ];
 
 // After a new deploy, an open page may ask for a piece that is gone.
@@ -31,6 +30,7 @@ addEventListener("unhandledrejection", ({ reason }) => {
 });
 
 for (const [selector, start] of PARTS) findAll(document, selector).forEach(start);
+afterFirstPaint(startKeys);
 
 /**
  * A page is worth reading as it came, so it is shown first, unless the reader is quicker still.

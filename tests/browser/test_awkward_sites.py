@@ -107,3 +107,12 @@ def test_text_stays_text(visit, tmp_path):
     with page.expect_download() as download:
         page.get_by_label("Download grid as CSV").click()
     assert '"\'=cmd()"' in download.value.path().read_text("utf-8-sig")
+
+
+def test_the_keys_work_under_a_footer_of_ones_own(visit, tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/_colophon.html.jinja").write_text('<footer class="colophon">Ours</footer>')
+    site = build(tmp_path, [flat("t", "s")], settings='templates = "own"')
+    page = visit(f"{site}/trace/t.html")
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Critical path")
