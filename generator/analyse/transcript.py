@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..model.content import Content, Message
+from ..model.traces import Node
 
 Ranges = list[list[int]]
 """Places in the transcript, as [start, stop) pairs: a long history is one pair."""
@@ -31,3 +32,15 @@ class Transcript:
             else:
                 ranges.append([place, place + 1])
         return ranges
+
+
+def speakers(nodes: Sequence[Node], contents: Sequence[Content]) -> list[Node]:
+    """The spans whose messages are the conversation: counted model calls, if they hold any."""
+    talking = [
+        node
+        for node, content in zip(nodes, contents, strict=True)
+        if content.input_messages or content.output_messages
+    ]
+    calls = [node for node in talking if node.span.kind == "model"]
+    counted = [node for node in calls if not node.uncounted]
+    return sorted(counted or calls or talking, key=lambda node: node.span.start_ns or 0)

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from ..analyse.totals import totals
-from ..analyse.transcript import Transcript
+from ..analyse.transcript import Transcript, speakers
 from ..model.traces import Trace
 from ..normalise import Vocabulary
 from . import formats
-from .details import speakers
 from .messages import MessageView, message_views
 from .publisher import Publisher
 from .views import Link, Page

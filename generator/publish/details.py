@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from ..analyse.transcript import Ranges, Transcript
+from ..analyse.transcript import Ranges, Transcript, speakers
 from ..model.content import Content
 from ..model.dataset import Dataset
 from ..model.runs import Attempt, Outcome
@@ -141,18 +141,6 @@ def _expected_documents(trace: Trace, outcomes: Mapping[Attempt, Outcome]) -> li
                 top.stop - top.index
             )
     return expected
-
-
-def speakers(nodes: Sequence[Node], contents: Sequence[Content]) -> list[Node]:
-    """The spans whose messages are the conversation: counted model calls, if they hold any."""
-    talking = [
-        node
-        for node, content in zip(nodes, contents, strict=True)
-        if content.input_messages or content.output_messages
-    ]
-    calls = [node for node in talking if node.span.kind == "model"]
-    counted = [node for node in calls if not node.uncounted]
-    return sorted(counted or calls or talking, key=lambda node: node.span.start_ns or 0)
 
 
 def _converse(
