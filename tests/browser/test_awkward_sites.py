@@ -114,5 +114,5 @@ def test_the_keys_work_under_a_footer_of_ones_own(visit, tmp_path):
     (tmp_path / "own/_colophon.html.jinja").write_text('<footer class="colophon">Ours</footer>')
     site = build(tmp_path, [flat("t", "s")], settings='templates = "own"')
     page = visit(f"{site}/trace/t.html")
-    page.keyboard.press("?")
-    expect(page.get_by_role("dialog")).to_contain_text("Critical path")
+    page.keyboard.press("c")
+    expect(page.get_by_role("button", name="Critical path", pressed=True)).to_be_visible()
