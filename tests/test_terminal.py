@@ -42,6 +42,27 @@ main(["build", "in"])
 
 
 @posix
+def test_ctrl_c_is_left_to_the_parent_while_a_worker_starts(tmp_path):
+    for name in "ab":
+        write_lines(tmp_path / f"in/{name}.jsonl", [flat(name, "s")])
+    (tmp_path / "main.py").write_text("""
+import multiprocessing, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if __name__ == "__main__":
+    from spansite import stats
+    from spansite.pipeline import workers
+    multiprocessing.set_start_method("spawn")
+    workers.PARALLEL_BYTES, workers._cores = 0, lambda: 2
+    print(stats("in").figures.traces)
+else:
+    signal.raise_signal(signal.SIGINT)
+""")
+    command = [sys.executable, "main.py"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (ended.stdout, ended.stderr) == ("2\n", "")
+
+
+@posix
 @pytest.mark.parametrize("options", [[], ["--keep-going"], ["--keep-going", "--strict"]])
 def test_a_files_name_stays_text(tmp_path, options):
     record = json.dumps(flat("t", "s"))

@@ -1,6 +1,7 @@
 """Requests to stop: Ctrl-C, `kill`, and a terminal that closes."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -42,6 +43,19 @@ def stops_deferred() -> Iterator[None]:
         _restore(before)
         for number in waiting:
             signal.raise_signal(number)
+
+
+@contextmanager
+def ctrl_c_blocked() -> Iterator[None]:
+    """A process started here inherits the block, so it is safe before it can set a handler."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _handle_with(handle: Callable[[int], None]) -> Handlers:

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from ..model.problems import SpansiteError
 from .job import Progress
-from .signals import STOPS, stops_deferred
+from .signals import STOPS, ctrl_c_blocked, stops_deferred
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -64,7 +64,8 @@ def _results(
         ProcessPoolExecutor(workers, context, _start_worker, (parcel,)) as pool,
     ):
         try:
-            with stops_deferred():  # Python discards an exception raised while it forks.
+            # Python discards an exception raised while it forks.
+            with stops_deferred(), ctrl_c_blocked():
                 futures = [pool.submit(_do, task) for task in tasks]
             yield (future.result() for future in futures)
         except BrokenProcessPool as error:
