@@ -7,7 +7,7 @@ from urllib.parse import quote
 from ..model.runs import Attempt, Run, SpanRef
 from ..model.traces import Node
 from .addresses import Addresses
-from .screen import Screen
+from .screen import UNNAMED, Screen
 from .views import Link
 
 _URL_SAFE = re.compile(r"[\w~-]+", re.ASCII)
@@ -58,7 +58,7 @@ class Publisher:
 
     def span_title(self, name: str) -> str:
         """Never empty, since it is the text of a link."""
-        return self.screen.name(name) or "(unnamed)"
+        return self.screen.name(name) or UNNAMED
 
     def case_name(self, attempt: Attempt) -> str:
         return self.addresses.cases[attempt.result.case_id]

@@ -18,6 +18,7 @@ from ..sensitive import Scrubber
 LONGEST_NAME = 300
 LONGEST_TEXT = 200_000
 LONGEST_IMAGE = 2_000_000
+UNNAMED = "(unnamed)"
 
 # The exact length of a short value would help to confirm a guess at it.
 _SHORT = 100
@@ -91,7 +92,7 @@ class Screen:
         """A name that is a template is filled in only if content is shown."""
         if self.show_content and "{" in span.name:
             return self.name(self._vocabulary.formatted_name(span) or span.name)
-        return self.name(span.name) or "(unnamed)"
+        return self.name(span.name) or UNNAMED
 
     def service(self, span: Span) -> str:
         service = span.facts.get("service", "")
