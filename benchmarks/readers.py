@@ -70,6 +70,20 @@ def python_sdk(s: Sample) -> Record:
     return {"context": {key: rest.pop(key) for key in ("trace_id", "span_id")}} | rest
 
 
+def node_sdk(s: Sample) -> Record:
+    ids = {"traceId": s.trace_id, "id": s.span_id, "parentId": s.parent_id}
+    times = {"timestamp": EPOCH_NS // 1000, "duration": 1000}
+    return ids | times | {"name": "step", "attributes": s.attributes}
+
+
+def go_sdk(s: Sample) -> Record:
+    context = {"TraceID": s.trace_id, "SpanID": s.span_id}
+    ids = {"SpanContext": context, "Parent": {"SpanID": s.parent_id}}
+    pairs = [{"Key": key, "Value": {"Value": value}} for key, value in s.attributes.items()]
+    rest = {"Name": "step", "SpanKind": 1, "Status": {"Code": "Unset"}, "Attributes": pairs}
+    return ids | rest | {"StartTime": NOW, "EndTime": NOW}
+
+
 def jaeger(s: Sample) -> Record:
     ids = {"traceID": s.trace_id, "spanID": s.span_id, "parentSpanID": s.parent_id}
     tags = [{"key": key, "value": value} for key, value in s.attributes.items()]
@@ -130,6 +144,16 @@ def ragas(s: Sample) -> Record:
     return {"user_input": s.question, "response": s.answer, "faithfulness": float(s.passed)}
 
 
+def langfuse_score(s: Sample) -> Record:
+    ids = {"id": f"s{s.number}", "traceId": f"{s.number + 1:032x}", "timestamp": NOW}
+    return ids | {
+        "name": "right",
+        "dataType": "BOOLEAN",
+        "value": int(s.passed),
+        "comment": s.answer,
+    }
+
+
 def junit(s: Sample) -> str:
     failure = "" if s.passed else f"<failure>{s.question}</failure>"
     return f'<testcase name="c{s.number}">{failure}<system-out>{s.answer}</system-out></testcase>'
@@ -174,6 +198,8 @@ TRACES: Writers = {
     "OTLP protobuf": protobuf,
     "Flat spans": lambda s: lines(map(flat, s)),
     "Python SDK": lambda s: "\n".join(json.dumps(python_sdk(each), indent=4) for each in s),
+    "JavaScript SDK": lambda s: lines(map(node_sdk, s)),
+    "Go SDK": lambda s: lines(map(go_sdk, s)),
     "Jaeger": lambda s: lines(map(jaeger, s)),
     "Zipkin": lambda s: json.dumps([*map(zipkin, s)]),
     "Phoenix": lambda s: lines(python_sdk(each) | {"span_kind": "CHAIN"} for each in s),
@@ -191,6 +217,7 @@ RESULTS: Writers = {
     "pydantic-evals": lambda s: json.dumps({"name": "run", "cases": [*map(pydantic_evals, s)]}),
     "DeepEval": lambda s: json.dumps({"metricsScores": [], "testCases": [*map(deepeval, s)]}),
     "Ragas": lambda s: table(map(ragas, s)),
+    "Langfuse scores": lambda s: lines(map(langfuse_score, s)),
     "JUnit": lambda s: f"<testsuite>{''.join(map(junit, s))}</testsuite>",
 }
 
